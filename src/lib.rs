@@ -1,0 +1,1 @@
+//! A push-optimal Sokoban solver for searches larger than memory.

@@ -1,0 +1,3 @@
+//! The `sokodeep` command.
+
+fn main() {}
