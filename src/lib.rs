@@ -1,1 +1,5 @@
 //! A push-optimal Sokoban solver for searches larger than memory.
+
+mod level;
+
+pub use level::{Direction, Level, LevelError, Metrics, ReplayError, Solution, Square};
