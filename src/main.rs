@@ -1,3 +1,5 @@
 //! The `sokodeep` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sokodeep::cli::main()
+}

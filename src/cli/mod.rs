@@ -1,0 +1,53 @@
+//! The `sokodeep` command: a file for each subcommand, and what they share.
+
+mod exit;
+mod input;
+mod list;
+mod text;
+mod verify;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use exit::{Failure, Status};
+
+/// A push-optimal Sokoban solver for searches larger than memory.
+#[derive(Parser)]
+#[command(name = "sokodeep", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Replay solutions and report their metrics
+    Verify(verify::Args),
+    /// Show the levels of a file, and what is wrong with any of them
+    List(list::Args),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Verify(args) => verify::run(&args),
+        Command::List(args) => list::run(&args),
+        Command::Completions { shell } => print_completions(shell),
+    };
+    outcome.unwrap_or_else(Failure::report).into()
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Status, Failure> {
+    // The generator panics when it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "sokodeep", &mut script);
+    io::stdout().write_all(&script).map_err(Failure::output)?;
+    Ok(Status::Success)
+}

@@ -1,0 +1,210 @@
+//! The lines of one board to a level: SOK letters, run lengths and tabs become plain XSB rows.
+
+use super::error::Problem;
+use super::rle::{self, RleError};
+use super::shape::{Line, is_packing, is_plain, to_xsb};
+use super::{MAX_ITEM_BYTES, MIB, outline};
+use crate::level::{Level, LevelError};
+
+/// What a run of lines turned out to be.
+pub(super) struct Reading {
+    pub level: Result<Level, Problem>,
+    pub warnings: Vec<String>,
+    /// Walls enclose it, so nothing above or below can be part of it.
+    pub sealed: bool,
+}
+
+impl Reading {
+    pub fn failed(problem: Problem) -> Self {
+        Self {
+            level: Err(problem),
+            warnings: Vec::new(),
+            sealed: false,
+        }
+    }
+
+    fn closed(level: Level) -> Self {
+        Self {
+            level: Ok(level),
+            warnings: Vec::new(),
+            sealed: true,
+        }
+    }
+}
+
+/// Reads one line or more.
+pub(super) fn read(lines: &[Line]) -> Reading {
+    if lines.iter().all(|line| is_plain(&line.text))
+        && let Ok(level) = Level::from_row_iter(lines.iter().map(|line| line.text.as_str()))
+        && !level.is_open()
+    {
+        return Reading::closed(level);
+    }
+    if let Some(problem) = find_unknown_character(lines) {
+        let rows: Vec<_> = lines.iter().map(|line| translate(&line.text)).collect();
+        let sealed = outline::is_sealed(&rows);
+        return Reading {
+            sealed,
+            ..Reading::failed(problem)
+        };
+    }
+    match Rows::expand(lines) {
+        Ok(rows) if rows.text.iter().any(|row| row.contains('\t')) => rows.read_with_tabs(),
+        Ok(rows) => rows.read(),
+        Err(problem) => Reading::failed(problem),
+    }
+}
+
+fn translate(text: &str) -> String {
+    text.chars().map(|c| to_xsb(c).unwrap_or('?')).collect()
+}
+
+fn find_unknown_character(lines: &[Line]) -> Option<Problem> {
+    // Other tools draw pieces as digits, which must not pass for run lengths of floor.
+    let packed = lines.iter().any(|line| is_packed(&line.text));
+    let is_known = |c| to_xsb(c).is_some() || (packed && is_packing(c));
+    lines.iter().find_map(|line| {
+        let (column, character) = (1..).zip(line.text.chars()).find(|&(_, c)| !is_known(c))?;
+        let cause = format!("unknown character {character:?}");
+        Some(Problem::new(line.number, Some(column), cause))
+    })
+}
+
+/// Whether a line has a row separator, or a count above 1 of something other than spaces.
+fn is_packed(text: &str) -> bool {
+    let is_count = |bytes: &[u8]| {
+        matches!(
+            bytes,
+            [.., b'2'..=b'9'] | [.., b'1'..=b'9', b'0'..=b'9'] | [.., b'0', b'0']
+        )
+    };
+    let bytes = text.as_bytes();
+    text.contains('|')
+        || (1..bytes.len())
+            .any(|i| !matches!(bytes[i], b' ' | b'0'..=b'9') && is_count(&bytes[..i]))
+}
+
+/// XSB rows, each with the line that it came from.
+#[derive(Clone)]
+struct Rows {
+    text: Vec<String>,
+    line_numbers: Vec<usize>,
+    /// A column of a row is the same column of its line.
+    true_columns: bool,
+}
+
+impl Rows {
+    fn expand(lines: &[Line]) -> Result<Self, Problem> {
+        check_size(lines)?;
+        let indentation = packed_indentation(lines);
+        let mut rows = Self {
+            text: Vec::new(),
+            line_numbers: Vec::new(),
+            true_columns: indentation == 0,
+        };
+        for line in lines {
+            rows.true_columns &= !line.text.contains(|c| is_packing(c) || c == '\t');
+            let expanded = rle::expand(&line.text[indentation..], MAX_ITEM_BYTES)
+                .map_err(|error| Problem::new(line.number, None, error))?;
+            for row in expanded.trim_end_matches('|').split('|') {
+                if rows.text.len() == super::MAX_ITEM_LINES {
+                    return Err(Problem::new(line.number, None, "too many rows"));
+                }
+                rows.text.push(translate(row));
+                rows.line_numbers.push(line.number);
+            }
+        }
+        Ok(rows)
+    }
+
+    fn read(&self) -> Reading {
+        let level = match Level::from_rows(&self.text) {
+            Ok(level) if !level.is_open() => return Reading::closed(level),
+            _ if outline::is_hexagonal(&self.text) => {
+                Err(self.whole("the board looks like Hexoban, which is not supported"))
+            }
+            level => level.map_err(|error| self.locate(&error)),
+        };
+        let open = "the outer wall has a gap; the edge of the drawing counts as wall";
+        Reading {
+            warnings: level.iter().map(|_| open.to_owned()).collect(),
+            sealed: level.is_err() && outline::is_sealed(&self.text),
+            level,
+        }
+    }
+
+    /// A tab is 4 or 8 columns wide. Either is taken only where the other makes no other level.
+    fn read_with_tabs(&self) -> Reading {
+        let readings = [4, 8].map(|width| self.with_tab_stops(width).read());
+        let is_closed = |reading: &Reading| reading.sealed && reading.level.is_ok();
+        let (width, mut reading) = match readings {
+            [four, eight] if four.level == eight.level => return eight,
+            [four, eight] if is_closed(&four) && !is_closed(&eight) => (4, four),
+            [four, eight] if is_closed(&eight) && !is_closed(&four) => (8, eight),
+            [_, eight] => {
+                let row = self.text.iter().position(|row| row.contains('\t'));
+                let line = self.line_numbers[row.unwrap_or(0)];
+                let cause = "a tab of unknown width; replace it with spaces";
+                let level = Err(Problem::new(line, None, cause));
+                let warnings = Vec::new();
+                return Reading {
+                    level,
+                    warnings,
+                    ..eight
+                };
+            }
+        };
+        let warning = format!("tabs are read as stops every {width} columns");
+        reading.warnings.push(warning);
+        reading
+    }
+
+    fn with_tab_stops(&self, width: usize) -> Self {
+        let mut rows = self.clone();
+        for row in &mut rows.text {
+            for character in std::mem::take(row).chars() {
+                match character {
+                    '\t' => row.extend((row.len() % width..width).map(|_| ' ')),
+                    _ => row.push(character),
+                }
+            }
+        }
+        rows
+    }
+
+    fn whole(&self, cause: impl std::fmt::Display) -> Problem {
+        Problem::new(self.line_numbers[0], None, cause)
+    }
+
+    fn locate(&self, error: &LevelError) -> Problem {
+        let Some((row, column)) = error.position() else {
+            return self.whole(&error.flaw);
+        };
+        let column = self.true_columns.then_some(column);
+        Problem::new(self.line_numbers[row - 1], column, &error.flaw)
+    }
+}
+
+fn check_size(lines: &[Line]) -> Result<(), Problem> {
+    let mut size = 0u64;
+    for line in lines {
+        size = size.saturating_add(rle::expanded_length(&line.text).unwrap_or(0));
+        if size > MAX_ITEM_BYTES {
+            let limit = MAX_ITEM_BYTES / MIB;
+            let cause = format!("the board is {} (over {limit} MiB)", RleError::TooLong);
+            return Err(Problem::new(line.number, None, cause));
+        }
+    }
+    Ok(())
+}
+
+/// Indentation would shift only the first of the rows on a line. Where floor is drawn with dashes,
+/// leading spaces can be nothing else.
+fn packed_indentation(lines: &[Line]) -> usize {
+    let uses = |characters: &[char]| lines.iter().any(|line| line.text.contains(characters));
+    if !(uses(&['|']) && uses(&['-', '_'])) {
+        return 0;
+    }
+    let indentation = |line: &Line| line.text.len() - line.text.trim_start().len();
+    lines.iter().map(indentation).min().unwrap_or(0)
+}

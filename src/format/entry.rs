@@ -1,0 +1,217 @@
+//! One puzzle of a collection, put together from its board and the lines around it.
+
+use super::error::{InvalidLevel, Problem};
+use super::lurd::{looks_like_moves, resembles_moves};
+use super::scan::Board;
+use super::shape::{Line, Shape};
+use super::title::{self, Heading};
+use super::{MovesError, notes, parse_lurd};
+use crate::level::{Direction, Level};
+
+/// One position of a collection: a level, or the reason why its board is none.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The position in the file, from 1.
+    pub number: usize,
+    /// Empty if the file gives none.
+    pub title: String,
+    /// The line of the board's first row, from 1.
+    pub line: usize,
+    /// The level, if the board is one.
+    pub level: Result<Level, InvalidLevel>,
+    /// What the reader had to assume.
+    pub warnings: Vec<String>,
+    /// Comments and `Key: value` lines. A `Comment:` block is one note.
+    pub notes: Vec<String>,
+    /// The moves stored under the board. They have not been checked.
+    pub solutions: Vec<StoredSolution>,
+    /// The lines of an invalid board, so that it can be written again.
+    pub(super) invalid_text: Vec<String>,
+}
+
+/// Moves as a file holds them: a solution, a saved game or a reverse game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StoredSolution {
+    /// `Solution` if the file gives none.
+    pub title: String,
+    /// The first line of the moves, from 1.
+    pub line: usize,
+    /// The text of the moves, with its line breaks.
+    pub moves: String,
+    /// The notes below the moves.
+    pub notes: Vec<String>,
+}
+
+impl StoredSolution {
+    /// Reads the moves.
+    pub fn directions(&self) -> Result<Vec<Direction>, MovesError> {
+        parse_lurd(&self.moves)
+    }
+
+    /// Whether this is a game of pulls from the solved position, which begins with a jump.
+    pub fn is_reverse(&self) -> bool {
+        self.moves.starts_with('[')
+    }
+}
+
+/// A board whose following lines have not been read yet.
+pub(super) struct Draft {
+    pub number: usize,
+    pub heading: Heading,
+    pub board: Board,
+}
+
+impl Draft {
+    /// `inherited` are the notes of the file that say which game its boards belong to.
+    pub fn finish(self, file: &str, mut below: Vec<Line>, inherited: &[Line]) -> Entry {
+        let Board { lines, reading } = self.board;
+        let Heading {
+            title,
+            notes: mut above,
+            ..
+        } = self.heading;
+        let own_game = above
+            .iter()
+            .chain(&below)
+            .any(|line| notes::names_game(&line.text));
+        let applies = |line: &&Line| !(own_game && notes::names_game(&line.text));
+        above.extend(inherited.iter().filter(applies).cloned());
+        let refusal = above.iter().chain(&below).find_map(|line| {
+            notes::refusal(&line.text).map(|cause| Problem::new(line.number, None, cause))
+        });
+        let level = refusal.map_or(reading.level, Err);
+
+        let mut body = Body::default();
+        let title = match take_title_below(&mut below, title.is_none()) {
+            Some(own) => {
+                let displaced = title.filter(|title| *title != own && !is_placeholder(title));
+                body.notes.extend(displaced);
+                own
+            }
+            None => title.unwrap_or_default(),
+        };
+        body.notes.extend(above.into_iter().map(|line| line.text));
+        body.read(below);
+
+        let (number, line) = (self.number, lines[0].number);
+        let (warnings, invalid_text) = match level {
+            Ok(_) => (reading.warnings, Vec::new()),
+            Err(_) => (
+                Vec::new(),
+                lines.into_iter().map(|line| line.text).collect(),
+            ),
+        };
+        Entry {
+            number,
+            title,
+            line,
+            level: level.map_err(|problem| InvalidLevel {
+                file: file.to_owned(),
+                number,
+                problem,
+            }),
+            warnings,
+            notes: body.notes,
+            solutions: body.solutions,
+            invalid_text,
+        }
+    }
+}
+
+/// Whether a title only counts, as `Level 7` does.
+fn is_placeholder(title: &str) -> bool {
+    title
+        .strip_prefix("Level ")
+        .is_some_and(|rest| rest.parse::<usize>().is_ok())
+}
+
+/// Removes a `Title:` line or, for a board without a title, a lone line directly below it.
+fn take_title_below(below: &mut Vec<Line>, untitled: bool) -> Option<String> {
+    if let Some(index) = below
+        .iter()
+        .position(|line| notes::title_value(&line.text).is_some())
+    {
+        return notes::title_value(&below.remove(index).text).map(str::to_owned);
+    }
+    let (first, rest) = below.split_first()?;
+    let next = rest.iter().find(|line| !line.is_blank());
+    let names_moves = next.is_some_and(|next| next.shape == Shape::Moves);
+    (untitled && title::may_be_title(first) && !title::announces_moves(&first.text) && !names_moves)
+        .then(|| title::clean(&below.remove(0).text).to_owned())
+}
+
+/// The notes and moves below a board.
+#[derive(Default)]
+struct Body {
+    notes: Vec<String>,
+    solutions: Vec<StoredSolution>,
+}
+
+impl Body {
+    fn read(&mut self, lines: Vec<Line>) {
+        // The last text line, held back since it may be the title of moves.
+        let mut held: Option<Line> = None;
+        let mut in_moves = false;
+        for line in lines {
+            if line.is_blank() {
+                in_moves = false;
+                continue;
+            }
+            let announced = held
+                .as_ref()
+                .is_some_and(|held| title::announces_moves(&held.text));
+            let is_moves = line.shape == Shape::Moves
+                || (line.shape == Shape::Text
+                    && (in_moves || announced)
+                    && resembles_moves(&line.text));
+            if let Some(solution) = self.solutions.last_mut().filter(|_| is_moves && in_moves) {
+                solution.moves.extend(["\n", line.text.trim()]);
+            } else if is_moves {
+                let title = held.take_if(|held| announced || title::may_be_title(held));
+                self.add_note(held.take());
+                let title = title
+                    .as_ref()
+                    .map_or("Solution", |title| solution_title(&title.text));
+                self.add_solution(title, line.number, &line.text);
+                in_moves = true;
+            } else if let Some((title, moves)) = inline_solution(&line.text) {
+                self.add_note(held.take());
+                self.add_solution(title, line.number, moves);
+                in_moves = true;
+            } else {
+                self.add_note(held.replace(line));
+                in_moves = false;
+            }
+        }
+        self.add_note(held);
+    }
+
+    fn add_note(&mut self, line: Option<Line>) {
+        let notes = match self.solutions.last_mut() {
+            Some(solution) => &mut solution.notes,
+            None => &mut self.notes,
+        };
+        notes.extend(line.map(|line| line.text));
+    }
+
+    fn add_solution(&mut self, title: &str, line: usize, moves: &str) {
+        self.solutions.push(StoredSolution {
+            title: title.to_owned(),
+            line,
+            moves: moves.trim().to_owned(),
+            notes: Vec::new(),
+        });
+    }
+}
+
+pub(super) fn solution_title(text: &str) -> &str {
+    title::clean(text).trim_end_matches([':', ' '])
+}
+
+/// The title and moves of a line such as `Solution: rrUL`.
+pub(super) fn inline_solution(text: &str) -> Option<(&str, &str)> {
+    let (title, moves) = notes::without_marker(text).split_once(':')?;
+    let is_moves = looks_like_moves(moves) || resembles_moves(moves);
+    (title::announces_moves(title) && is_moves).then(|| (title.trim(), moves))
+}

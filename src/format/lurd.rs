@@ -1,0 +1,103 @@
+//! Moves as text. Case is ignored, since files get it wrong both ways: replay finds the pushes.
+
+use super::rle::{self, RleError};
+use crate::level::Direction;
+
+const MAX_MOVES: u64 = 1 << 24;
+
+/// Why text is not a sequence of moves.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct MovesError(Cause);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Cause {
+    #[error("character {position} of the moves is {character:?}, not one of l, u, r, d")]
+    Unknown { character: char, position: usize },
+    #[error("the moves hold a jump, which only reverse games have")]
+    Jump,
+    #[error("more than {MAX_MOVES} moves")]
+    TooMany,
+    #[error("the moves hold {0}")]
+    RunLength(RleError),
+}
+
+/// Reads the letters `lurd` in either case, with run lengths, groups and white space.
+///
+/// The `*` that marks the current position of a saved game is skipped. More than 2²⁴ moves are
+/// refused.
+///
+/// ```
+/// use sokodeep::{Direction::*, parse_lurd};
+/// assert_eq!(parse_lurd("2(uR) d")?, [Up, Right, Up, Right, Down]);
+/// # Ok::<(), sokodeep::MovesError>(())
+/// ```
+pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
+    let mut compact = String::new();
+    for (position, character) in (1..).zip(text.chars()) {
+        match character {
+            '*' | '\u{FEFF}' => {}
+            '[' | ']' => return Err(MovesError(Cause::Jump)),
+            '0'..='9' | '(' | ')' => compact.push(character),
+            _ if character.is_whitespace() => {}
+            _ if Direction::from_letter(character).is_some() => compact.push(character),
+            _ => {
+                return Err(MovesError(Cause::Unknown {
+                    character,
+                    position,
+                }));
+            }
+        }
+    }
+    let letters = rle::expand(&compact, MAX_MOVES).map_err(|error| match error {
+        RleError::TooLong => MovesError(Cause::TooMany),
+        _ => MovesError(Cause::RunLength(error)),
+    })?;
+    Ok(letters.chars().filter_map(Direction::from_letter).collect())
+}
+
+fn is_move_syntax(character: char) -> bool {
+    Direction::from_letter(character).is_some()
+        || matches!(character, '0'..='9' | ' ' | '\t' | '*')
+        || matches!(character, '(' | ')' | '[' | ']' | '{' | '}')
+}
+
+fn has_step(text: &str) -> bool {
+    text.chars().any(|c| Direction::from_letter(c).is_some())
+}
+
+/// Whether a line is written wholly in the SOK syntax for moves, reverse games included.
+pub(super) fn looks_like_moves(text: &str) -> bool {
+    text.chars().all(is_move_syntax) && has_step(text)
+}
+
+/// Whether a line is moves but for a few slips, or closes a group that an earlier line opened.
+pub(super) fn resembles_moves(text: &str) -> bool {
+    let text = text.trim();
+    let slips = text.chars().filter(|&c| !is_move_syntax(c)).count();
+    let closes_group = slips == 0 && text.starts_with(')');
+    closes_group || (has_step(text) && slips * 4 <= text.len() && !text.contains([' ', ':', ',']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Direction::*;
+
+    #[test]
+    fn case_space_and_position_mark_are_ignored() {
+        assert_eq!(
+            parse_lurd(" L\r\nu*2\nR").unwrap(),
+            [Left, Up, Right, Right]
+        );
+        assert_eq!(parse_lurd("").unwrap(), []);
+    }
+
+    #[test]
+    fn errors_say_what_is_wrong() {
+        let error = |text| parse_lurd(text).unwrap_err().to_string();
+        assert!(error("rrn").starts_with("character 3 of the moves is 'n'"));
+        assert!(error("[]rr").contains("reverse"));
+        assert_eq!(error("9999(9999(lr))"), "more than 16777216 moves");
+    }
+}

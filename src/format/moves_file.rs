@@ -1,0 +1,28 @@
+//! A file that holds one solution and no level, as solvers and editors save it.
+
+use std::io::Cursor;
+
+use super::decode::Lines;
+use super::entry::inline_solution;
+use super::error::FormatError;
+use super::shape::Shape;
+use super::{notes, title};
+
+/// The text of the moves, without comments or a `Solution` line above them.
+///
+/// Other text stays in, so that reading the moves reports it.
+pub(crate) fn moves_in_file(name: &str, bytes: Vec<u8>) -> Result<String, FormatError> {
+    let mut lines = Lines::new(Box::new(Cursor::new(bytes)));
+    let mut moves = String::new();
+    while let Some(line) = lines.next_line().map_err(|fatal| fatal.in_file(name))? {
+        let is_comment = notes::without_marker(&line) != line.trim()
+            || notes::key_and_value(&line).is_some()
+            || matches!(Shape::of(&line), Shape::Blank | Shape::Remark);
+        if let Some((_, inline)) = inline_solution(&line) {
+            moves.push_str(inline);
+        } else if !(is_comment || (moves.is_empty() && title::announces_moves(&line))) {
+            moves.push_str(&line);
+        }
+    }
+    Ok(moves)
+}

@@ -1,0 +1,132 @@
+//! Writes SOK that reads back as it was written.
+//!
+//! Every board and every run of moves gets a title line, so that no note is taken for one. Text
+//! that would read as something else goes behind `Title:` or `;`.
+
+use std::io::{self, Write};
+
+use super::entry::{Entry, inline_solution, solution_title};
+use super::shape::{Line, Shape};
+use super::{lurd, notes, title};
+use crate::level::Solution;
+
+const MOVES_PER_LINE: usize = 70;
+
+/// Writes an entry with its notes and stored moves, and then each of `solutions` under its title.
+///
+/// A solution that is already stored is not repeated. An invalid board is written as it was read,
+/// so the levels after it keep their positions.
+pub fn write_entry(
+    out: &mut impl Write,
+    entry: &Entry,
+    solutions: &[(String, &Solution)],
+) -> io::Result<()> {
+    write_puzzle(out, entry)?;
+    for stored in &entry.solutions {
+        write_moves(out, &stored.title, &stored.moves)?;
+        write_notes(out, &stored.notes)?;
+    }
+    for (title, solution) in solutions {
+        let mut stored = entry
+            .solutions
+            .iter()
+            .filter_map(|stored| stored.directions().ok());
+        if !stored.any(|steps| solution.directions().eq(steps)) {
+            write_solution(out, title, solution)?;
+        }
+    }
+    writeln!(out)
+}
+
+fn write_puzzle(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+    let title = one_line(&entry.title);
+    let stored_notes = entry.solutions.iter().flat_map(|stored| &stored.notes);
+    let mut all_notes = entry.notes.iter().chain(stored_notes);
+    let stands_alone = Shape::of(&title) == Shape::Text
+        && reads_as_title(&title)
+        && title::clean(&title) == title
+        && !all_notes.any(|note| notes::title_value(note).is_some());
+    if stands_alone {
+        writeln!(out, "{title}\n")?;
+    } else {
+        writeln!(out, "Level {}\n", entry.number)?;
+    }
+    match &entry.level {
+        Ok(level) => writeln!(out, "{}", level.rows().join("\n"))?,
+        Err(_) => writeln!(out, "{}", entry.invalid_text.join("\n"))?,
+    }
+    if !stands_alone {
+        writeln!(out, "{}", format!("Title: {title}").trim_end())?;
+    }
+    write_notes(out, &entry.notes)
+}
+
+fn write_solution(out: &mut impl Write, title: &str, solution: &Solution) -> io::Result<()> {
+    let mut wrapped = String::new();
+    for (index, letter) in solution.lurd().chars().enumerate() {
+        if index > 0 && index % MOVES_PER_LINE == 0 {
+            wrapped.push('\n');
+        }
+        wrapped.push(letter);
+    }
+    // SOK has no way to write no moves.
+    if wrapped.is_empty() {
+        return Ok(());
+    }
+    write_moves(out, title, &wrapped)
+}
+
+fn write_moves(out: &mut impl Write, title: &str, moves: &str) -> io::Result<()> {
+    let title = one_line(title);
+    // Mistyped moves are known as moves only below a title that announces them.
+    let is_plain = lurd::looks_like_moves(moves.lines().next().unwrap_or(""));
+    let reads_back = |line: &String| {
+        Shape::of(line) == Shape::Text
+            && reads_as_title(line)
+            && !lurd::resembles_moves(line)
+            && solution_title(line) == title
+            && (is_plain || title::announces_moves(line))
+    };
+    let line = [title.clone(), format!("; {title}")]
+        .into_iter()
+        .find(reads_back);
+    let line = line.unwrap_or_else(|| format!("Solution {}", title.replace([':', '#'], " ")));
+    writeln!(out, "\n{}\n{moves}", line.trim_end())
+}
+
+fn write_notes(out: &mut impl Write, notes: &[String]) -> io::Result<()> {
+    for note in notes {
+        if is_comment_block(note) {
+            writeln!(out, "{note}")?;
+            continue;
+        }
+        for line in note
+            .split(['\n', '\r'])
+            .filter(|line| !line.trim().is_empty())
+        {
+            let is_inert = matches!(Shape::of(line), Shape::Text | Shape::Remark)
+                && !notes::closes_comment(line)
+                && !lurd::resembles_moves(line);
+            writeln!(out, "{}{line}", if is_inert { "" } else { "; " })?;
+        }
+    }
+    Ok(())
+}
+
+fn is_comment_block(note: &str) -> bool {
+    let last = note.lines().skip(1).last();
+    notes::opens_comment(note) && last.is_some_and(notes::closes_comment)
+}
+
+fn reads_as_title(text: &str) -> bool {
+    let line = Line {
+        number: 0,
+        text: text.to_owned(),
+        shape: Shape::Text,
+    };
+    title::may_be_title(&line) && inline_solution(text).is_none() && !notes::closes_comment(text)
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(['\n', '\r', '\0'], " ").trim().to_owned()
+}
