@@ -1,7 +1,8 @@
 //! `sokodeep verify`: replays given or stored solutions, and prints a line for each.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -20,7 +21,7 @@ pub struct Args {
     level: Option<Selection>,
     /// Check these moves, or a file of them, and not the solutions stored with the level
     #[arg(long, value_name = "LURD|FILE")]
-    solution: Option<PathBuf>,
+    solution: Option<OsString>,
     /// Print one JSON object for each solution
     #[arg(long)]
     json: bool,
@@ -53,7 +54,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         lines: 0,
         status: Status::Success,
     };
-    match &args.solution {
+    match args.solution.as_ref().map(Path::new) {
         Some(solution) => {
             if input::is_standard_input(solution) && input::is_standard_input(&args.file) {
                 let message = "the level and the solution cannot both come from standard input";

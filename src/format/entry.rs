@@ -119,11 +119,10 @@ impl Draft {
     }
 }
 
-/// Whether a title only counts, as `Level 7` does.
+/// Whether a title says nothing, or only counts, as `Level 7` does.
 fn is_placeholder(title: &str) -> bool {
-    title
-        .strip_prefix("Level ")
-        .is_some_and(|rest| rest.parse::<usize>().is_ok())
+    let number = title.strip_prefix("Level ");
+    title.is_empty() || number.is_some_and(|number| number.parse::<usize>().is_ok())
 }
 
 /// Removes a `Title:` line or, for a board without a title, a lone line directly below it.

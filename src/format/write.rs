@@ -107,7 +107,12 @@ fn write_notes(out: &mut impl Write, notes: &[String]) -> io::Result<()> {
             let is_inert = matches!(Shape::of(line), Shape::Text | Shape::Remark)
                 && !notes::closes_comment(line)
                 && !lurd::resembles_moves(line);
-            writeln!(out, "{}{line}", if is_inert { "" } else { "; " })?;
+            let marker = match inline_solution(line) {
+                Some(_) => ":: ",
+                None if is_inert => "",
+                None => "; ",
+            };
+            writeln!(out, "{marker}{line}")?;
         }
     }
     Ok(())
