@@ -13,6 +13,8 @@ mod lurd;
 mod moves_file;
 mod notes;
 mod outline;
+#[cfg(test)]
+mod properties;
 mod rle;
 mod scan;
 mod shape;

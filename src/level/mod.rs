@@ -9,6 +9,8 @@ mod geometry;
 mod replay;
 mod solution;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use drawing::{Drawing, Tile};
 use error::Flaw;
