@@ -1,0 +1,75 @@
+//! The options. Adding one takes one declaration here.
+//!
+//! A declaration is `field: Type = default, Access, Effect;`, with `, check` before the `;` where
+//! the type alone allows too much. Its doc comment is also its help and its line in the reference.
+
+use super::declare::{choices, options};
+use super::{Size, TimeLimits};
+
+options! {
+    /// Cap on the peak resident size of the whole process, mapped pages included. By default it
+    /// comes from what the machine or its cgroup grants.
+    memory: Option<Size> = None, Flag, KeepsTables;
+
+    /// Cap on the size of the tables on disk. By default 80% of the free space.
+    disk: Option<Size> = None, Flag, KeepsTables;
+
+    /// Worker threads, from 1 to 1024. By default one for each core.
+    threads: Option<usize> = None, Flag, KeepsTables, check_threads;
+
+    /// Time for each level, such as `10s`. A list such as `10s,100s,20m` gives one limit for each
+    /// pass over the levels.
+    time_limit: TimeLimits = TimeLimits::default(), Flag, KeepsTables;
+
+    /// Stop a level after expanding this many states. Unlike a time limit, it repeats exactly.
+    max_expanded: Option<u64> = None, Flag, KeepsTables;
+
+    /// What a solution should have the fewest of.
+    objective: Objective = Objective::Pushes, Flag, ShapesSearch;
+
+    /// Which frontiers grow: pushes from the start, pulls from the solved position, or both.
+    direction: Sides = Sides::Both, KeyOnly, ShapesSearch;
+
+    /// Never move a box to a square from which it can reach no target.
+    dead_squares: bool = true, KeyOnly, ShapesSearch;
+
+    /// Drop states in which a box can never move again and is not on a target.
+    freeze: bool = true, KeyOnly, ShapesSearch;
+
+    /// Which instructions the kernels use: `portable` switches off BMI2 and AVX2. The results are
+    /// the same.
+    cpu: Cpu = Cpu::Auto, KeyOnly, KeepsTables;
+}
+
+choices! {
+    /// What a solution should have the fewest of.
+    Objective {
+        /// Pushes of a box; the player's other steps are free.
+        Pushes = "pushes",
+    }
+
+    /// The frontiers that a search grows.
+    Sides {
+        /// Whichever is cheaper at each step.
+        Both = "both",
+        /// Only pushes from the start.
+        Forward = "forward",
+        /// Only pulls from the solved position.
+        Backward = "backward",
+    }
+
+    /// The instructions that the kernels may use.
+    Cpu {
+        /// The fastest that this processor has.
+        Auto = "auto",
+        /// Neither BMI2 nor AVX2.
+        Portable = "portable",
+    }
+}
+
+fn check_threads(threads: &Option<usize>) -> Result<(), String> {
+    match threads {
+        None | Some(1..=1024) => Ok(()),
+        Some(_) => Err("expected a number from 1 to 1024".into()),
+    }
+}
