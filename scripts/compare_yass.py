@@ -3,7 +3,7 @@
 
 Each level goes into a file of its own, which the solvers get one after the other.
 A time is the wall time of the whole process, and a proof counts only if it came
-within the limit. Exits 1 if the solvers disagree on a level or sokodeep fails.
+within the limit. Exits 1 if the solvers disagree on a level or one fails.
 """
 
 import argparse
@@ -51,10 +51,11 @@ class Process:
     errors: str
 
 
-def run_timed(command: list[str], limit: float) -> Process:
+def run_timed(command: list[str], limit: float, folder: Path | None = None) -> Process:
     start = time.perf_counter()
     with subprocess.Popen(
         command,
+        cwd=folder,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -75,7 +76,10 @@ def run_timed(command: list[str], limit: float) -> Process:
 
 def run_yass(binary: str, level: Path, limit: float) -> Run:
     options = [*YASS_OPTIONS.split(), "-maxtime", str(math.ceil(limit))]
-    process = run_timed([binary, str(level), *options], limit)
+    # YASS would take an absolute path for a /switch.
+    process = run_timed([binary, level.name, *options], limit, level.parent)
+    if process.status is not None and "Statistics" not in process.output:
+        return Run(process.seconds, fault=f"did not finish (status {process.status})")
     if process.seconds <= limit:
         for solutions in level.parent.glob("*.sok"):
             if proof := YASS_PROOF.search(solutions.read_text("latin-1")):
@@ -100,6 +104,8 @@ def run_sokodeep(binary: str, options: list[str], level: Path, limit: float) -> 
 
 def complaint(yass: Run, ours: Run) -> str:
     """What is wrong on a level, or the empty string."""
+    if yass.fault:
+        return f"WRONG: YASS {yass.fault}"
     if ours.fault:
         return f"WRONG: sokodeep {ours.fault}"
     if None not in (yass.pushes, ours.pushes) and yass.pushes != ours.pushes:
@@ -134,7 +140,7 @@ def print_totals(results: list[tuple[Run, Run]]) -> None:
 
 def executable(name: str) -> str:
     if found := shutil.which(name):
-        return found
+        return str(Path(found).absolute())
     raise argparse.ArgumentTypeError(f"{name} is not an executable")
 
 
