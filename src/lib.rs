@@ -1,12 +1,30 @@
 //! A push-optimal Sokoban solver for searches larger than memory.
+//!
+//! ```
+//! use sokodeep::{Config, Level, Outcome};
+//!
+//! let level = Level::from_rows(&["######", "#@$ .#", "######"])?;
+//! match sokodeep::solve(&level, &Config::default())?.outcome {
+//!     Outcome::Optimal(solution) => assert_eq!(solution.lurd(), "RR"),
+//!     other => panic!("not proved: {other:?}"),
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod board;
 #[doc(hidden)]
 pub mod cli;
 mod format;
+mod job;
 mod level;
+mod prune;
+mod search;
+mod store;
 
 pub use format::{
     Collection, Entry, FormatError, InvalidLevel, MovesError, StoredSolution, parse_lurd,
     write_entry,
 };
+pub use job::config::{Config, ConfigError, Cpu, Objective, Sides, Size, TimeLimits};
+pub use job::{Answer, JobError, Limit, Outcome, solve};
 pub use level::{Direction, Level, LevelError, Metrics, ReplayError, Solution, Square};

@@ -3,6 +3,7 @@
 mod exit;
 mod input;
 mod list;
+mod settings;
 mod text;
 mod verify;
 

@@ -1,0 +1,150 @@
+//! A level compiled for search: numbered cells, bitboards, and positions packed into keys.
+
+mod bitboard;
+mod enclosure;
+mod packing;
+mod route;
+mod side;
+mod sides_of_box;
+mod walker;
+
+pub use bitboard::{Bits, Layout, Ring};
+pub use packing::Packing;
+pub use route::Push;
+pub use side::{PerSide, Shift, Side};
+pub use sides_of_box::SidesOfBox;
+pub use walker::Walker;
+
+use crate::level::{Direction, Level, Square};
+
+/// The number of a floor cell.
+pub type Cell = u16;
+pub const WALL: Cell = Cell::MAX;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub boxes: Vec<Cell>,
+    pub player: Cell,
+}
+
+/// A board may be its level mirrored along the diagonal, where that makes bitboards smaller.
+pub struct Board {
+    /// Each cell's column and row, counted from the floor's top left.
+    places: Vec<(usize, usize)>,
+    neighbours: Vec<[Cell; 4]>,
+    transposed: bool,
+    /// `None` if the level is too large for bitboards. Else cells are numbered in its bit order.
+    pub layout: Option<Layout>,
+    pub start: Position,
+    pub goals: Vec<Cell>,
+}
+
+impl Board {
+    pub fn new(level: &Level) -> Self {
+        let floor = level.floor();
+        let (left, width) = extent(floor.iter().map(|square| square.x));
+        let (top, height) = extent(floor.iter().map(|square| square.y));
+        let (upright, turned) = (Layout::new(width, height), Layout::new(height, width));
+        let words = |layout: Option<Layout>| layout.map_or(usize::MAX, |layout| layout.words);
+        let transposed = words(turned) < words(upright);
+        let layout = if transposed { turned } else { upright };
+        let place = |square: &Square| {
+            let (x, y) = (square.x - left, square.y - top);
+            if transposed { (y, x) } else { (x, y) }
+        };
+
+        let mut order: Vec<usize> = (0..floor.len()).collect();
+        if let Some(layout) = layout {
+            order.sort_unstable_by_key(|&index| layout.bit(place(&floor[index])));
+        }
+        let mut cells = vec![WALL; floor.len()];
+        for (cell, &index) in order.iter().enumerate() {
+            cells[index] = cell as Cell;
+        }
+        let cell = |square: &Square| {
+            floor
+                .binary_search(square)
+                .map_or(WALL, |index| cells[index])
+        };
+        let around = |square: Square| {
+            Direction::ALL.map(|direction| {
+                level
+                    .neighbour(square, mirror(direction, transposed))
+                    .as_ref()
+                    .map_or(WALL, cell)
+            })
+        };
+        Self {
+            places: order.iter().map(|&index| place(&floor[index])).collect(),
+            neighbours: order.iter().map(|&index| around(floor[index])).collect(),
+            transposed,
+            layout,
+            start: Position {
+                boxes: level.boxes().iter().map(cell).collect(),
+                player: cell(&level.player()),
+            },
+            goals: level.goals().iter().map(cell).collect(),
+        }
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
+        0..self.cell_count() as Cell
+    }
+
+    pub fn place(&self, cell: Cell) -> (usize, usize) {
+        self.places[usize::from(cell)]
+    }
+
+    /// The next cell that way, or `WALL`; beyond a wall is a wall.
+    #[inline(always)]
+    pub fn next(&self, cell: Cell, direction: Direction) -> Cell {
+        self.neighbours
+            .get(usize::from(cell))
+            .map_or(WALL, |around| around[direction.index()])
+    }
+
+    /// Where the boxes are when `side` sets out.
+    pub fn source(&self, side: Side) -> &[Cell] {
+        match side {
+            Side::Forward => &self.start.boxes,
+            Side::Backward => &self.goals,
+        }
+    }
+
+    /// Where `side` wants the boxes.
+    pub fn target(&self, side: Side) -> &[Cell] {
+        self.source(side.opposite())
+    }
+
+    /// A flag for each cell, set for those given.
+    pub fn flags(&self, cells: &[Cell]) -> Vec<bool> {
+        let mut flags = vec![false; self.cell_count()];
+        for &cell in cells {
+            flags[usize::from(cell)] = true;
+        }
+        flags
+    }
+}
+
+/// The least value, and how many lie from it to the greatest.
+fn extent(values: impl Iterator<Item = usize>) -> (usize, usize) {
+    let (least, most) = values.fold((usize::MAX, 0), |(least, most), value| {
+        (least.min(value), most.max(value))
+    });
+    (least, most + 1 - least)
+}
+
+fn mirror(direction: Direction, transposed: bool) -> Direction {
+    use Direction::{Down, Left, Right, Up};
+    match direction {
+        _ if !transposed => direction,
+        Left => Up,
+        Up => Left,
+        Right => Down,
+        Down => Right,
+    }
+}

@@ -1,0 +1,71 @@
+//! From a list of pushes to the player's steps, by the shortest walk before each push.
+
+use std::sync::Arc;
+
+use super::{Board, Cell, Position, WALL, Walker, mirror};
+use crate::level::Direction;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Push {
+    pub from: Cell,
+    pub direction: Direction,
+}
+
+impl Board {
+    /// The one push that turns the boxes of `before` into those of `after`.
+    pub fn push_between(&self, before: &Position, after: &Position) -> Option<Push> {
+        let sorted = |position: &Position| {
+            let mut boxes = position.boxes.clone();
+            boxes.sort_unstable();
+            boxes
+        };
+        let only_in = |these: &[Cell], others: &[Cell]| {
+            these
+                .iter()
+                .copied()
+                .find(|cell| others.binary_search(cell).is_err())
+        };
+        let (before, after) = (sorted(before), sorted(after));
+        let (from, to) = (only_in(&before, &after)?, only_in(&after, &before)?);
+        let direction = Direction::ALL
+            .into_iter()
+            .find(|&direction| self.next(from, direction) == to)?;
+        Some(Push { from, direction })
+    }
+
+    /// The steps, in the level's own directions, that make `pushes` from the start.
+    /// `None` if one of them cannot be made.
+    pub fn route(self: &Arc<Self>, pushes: &[Push]) -> Option<Vec<Direction>> {
+        let mut walker = Walker::new(self);
+        walker.set_boxes(&self.start.boxes);
+        let mut player = self.start.player;
+        let mut steps: Vec<Direction> = Vec::new();
+        for &Push { from, direction } in pushes {
+            let (stands, to) = (
+                self.next(from, direction.opposite()),
+                self.next(from, direction),
+            );
+            if stands == WALL || !walker.is_free(stands) || !walker.is_free(to) {
+                return None;
+            }
+            walker.measure(stands, player);
+            for left in (0..walker.steps_to(player)?).rev() {
+                // Of the shortest walks, prefer one that goes straight on.
+                let mut choices = steps.last().copied().into_iter().chain(Direction::ALL);
+                let step =
+                    choices.find(|&step| walker.steps_to(self.next(player, step)) == Some(left))?;
+                player = self.next(player, step);
+                steps.push(step);
+            }
+            walker.move_box(walker.boxes().iter().position(|&cell| cell == from)?, to);
+            player = from;
+            steps.push(direction);
+        }
+        Some(
+            steps
+                .into_iter()
+                .map(|step| mirror(step, self.transposed))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,37 @@
+//! Why a job could not go on. A limit is not an error: it is an [`Outcome`](super::Outcome).
+
+use super::config::ConfigError;
+use crate::store::StoreError;
+
+/// A fault, or a request that cannot be met.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum JobError {
+    /// The settings, or the way that they were combined, make no sense.
+    #[error("{0}")]
+    Usage(String),
+    /// A file could not be read or written.
+    #[error("{0}")]
+    Io(String),
+    /// A stored file is not as it was written.
+    #[error("{0}")]
+    Damaged(String),
+    /// The solver caught itself in a mistake, and so gives no answer.
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+impl From<StoreError> for JobError {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Damaged { .. } => Self::Damaged(error.to_string()),
+            _ => Self::Io(error.to_string()),
+        }
+    }
+}
+
+impl From<ConfigError> for JobError {
+    fn from(error: ConfigError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}

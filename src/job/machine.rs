@@ -1,0 +1,100 @@
+//! What this machine grants, and the limits that follow where the settings leave them open.
+
+use std::path::{Path, PathBuf};
+
+use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::config::Config;
+
+const MIB: u64 = 1 << 20;
+/// For the program's code, which becomes resident as it is first run, and for allocator slack.
+const UNPLANNED_BYTES: u64 = 5 * MIB;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The cap on the whole process.
+    pub memory: u64,
+    pub disk: u64,
+    pub threads: usize,
+}
+
+impl Limits {
+    /// `folder` is where tables go, and holds `own_bytes` of them already. It need not exist.
+    pub fn resolve(config: &Config, folder: &Path, own_bytes: u64) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            memory: config
+                .memory
+                .map_or_else(|| granted_memory() / 4 * 3, |size| size.bytes()),
+            disk: config.disk.map_or_else(
+                || free_space(folder).saturating_add(own_bytes) / 5 * 4,
+                |size| size.bytes(),
+            ),
+            threads: config.threads.unwrap_or_else(cores),
+        }
+    }
+}
+
+/// How much of `limit` is left for searches, beside what the process holds now.
+pub fn memory_left(limit: u64) -> u64 {
+    limit.saturating_sub(resident_bytes() + UNPLANNED_BYTES)
+}
+
+pub fn resident_bytes() -> u64 {
+    with_own_process(Process::memory).unwrap_or(0)
+}
+
+/// The least of the free memory, the cgroup's limit and a limit on the address space.
+fn granted_memory() -> u64 {
+    let machine = System::new().ok().map(|mut system| {
+        system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+        system.available_memory().max(system.total_memory() / 8)
+    });
+    let cgroup = with_own_process(Process::cgroup_limits)
+        .flatten()
+        .map(|limits| limits.total_memory);
+    // Mapped tables and reserved buffers need address space too.
+    let addresses = rustix::process::getrlimit(rustix::process::Resource::As)
+        .current
+        .map(|bytes| bytes / 4);
+    let known = [machine, cgroup, addresses]
+        .into_iter()
+        .flatten()
+        .filter(|&bytes| bytes > 0);
+    known.min().unwrap_or(1024 * MIB)
+}
+
+fn with_own_process<T>(read: impl FnOnce(&Process) -> T) -> Option<T> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let mut system = System::new().ok()?;
+    let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+    system.process(pid).map(read)
+}
+
+fn free_space(folder: &Path) -> u64 {
+    let mut places = folder.ancestors().chain([Path::new(".")]);
+    let disk = places.find_map(|place| rustix::fs::statvfs(place).ok());
+    disk.map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+/// Where jobs without a folder of their own keep their tables. Not the system's temporary
+/// folder, which is often memory.
+pub fn cache_folder() -> PathBuf {
+    dirs::cache_dir()
+        .unwrap_or_else(std::env::temp_dir)
+        .join("sokodeep")
+        .join("jobs")
+}
+
+/// Makes the allocator give large buffers back to the system when they are freed. By default
+/// glibc learns to keep them, and the next level's buffers then come on top.
+#[allow(unsafe_code)]
+pub fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` only sets a number that the allocator reads under its own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+    }
+}

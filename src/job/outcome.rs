@@ -1,0 +1,84 @@
+//! What is known of a level when work on it ends.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::level::Solution;
+use crate::store::StoreError;
+
+/// What a search found, and what it proved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Proved best for the objective.
+    Optimal(Solution),
+    /// Proved to have no solution.
+    Unsolvable,
+    /// A limit came before any solution.
+    Stopped(Limit),
+}
+
+impl Outcome {
+    /// The best solution found.
+    pub fn solution(&self) -> Option<&Solution> {
+        match self {
+            Self::Optimal(solution) => Some(solution),
+            Self::Unsolvable | Self::Stopped(_) => None,
+        }
+    }
+
+    /// The limit that ended the work early.
+    pub fn limit(&self) -> Option<Limit> {
+        match self {
+            Self::Stopped(limit) => Some(*limit),
+            Self::Optimal(_) | Self::Unsolvable => None,
+        }
+    }
+}
+
+/// What can end a search early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time limit.
+    Time,
+    /// The memory limit.
+    Memory,
+    /// The disk limit, or a full disk.
+    Disk,
+    /// The limit on states expanded.
+    Work,
+    /// A signal.
+    Signal,
+}
+
+impl Limit {
+    /// The limit behind an error, if it is one.
+    pub(crate) fn behind(error: &StoreError) -> Option<Self> {
+        match error {
+            StoreError::DiskLimit | StoreError::DiskFull { .. } => Some(Self::Disk),
+            StoreError::MemoryLimit => Some(Self::Memory),
+            StoreError::Io { .. } | StoreError::Damaged { .. } => None,
+        }
+    }
+}
+
+/// An outcome, with what it cost.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// What was found and proved.
+    pub outcome: Outcome,
+    /// Proved: no solution has fewer of what the objective counts.
+    pub lower_bound: u64,
+    /// The time spent.
+    pub time: Duration,
+    /// The states whose children were made.
+    pub expanded: u64,
+    /// The most states that finished layers held at once.
+    pub stored: u64,
+    /// The compressed size of those layers.
+    pub table_bytes: u64,
+}

@@ -1,0 +1,90 @@
+//! One level, solved on the calling thread, with nothing kept afterwards.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::attempt::Attempt;
+use super::config::Config;
+use super::machine::{self, Limits};
+use super::{Answer, JobError, Limit, Outcome};
+use crate::level::Level;
+use crate::search::{Pace, Report};
+use crate::store::filesystem::RealFileSystem;
+use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store, StoreError};
+
+/// Solves `level` within the limits of `config`.
+///
+/// Tables that outgrow memory go to a private folder in the user's cache folder, which is
+/// removed at the end. The memory limit covers the whole process, the caller's data included.
+pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
+    config.validate()?;
+    let started = Instant::now();
+    let limits = Limits::resolve(config, &machine::cache_folder(), 0);
+    let Some(plan) = MemoryPlan::new(machine::memory_left(limits.memory), limits.threads) else {
+        return Ok(answer(
+            Outcome::Stopped(Limit::Memory),
+            &Report::default(),
+            started,
+        ));
+    };
+    let folder = Folder::new(
+        Box::new(Scratch::default()),
+        Arc::new(RealFileSystem),
+        Budget::new(limits.disk),
+    );
+    let mut attempt = Attempt::new(
+        level,
+        config,
+        Arc::new(Store::new(plan, folder)),
+        Arc::default(),
+    );
+    let time = config
+        .time_limit
+        .passes()
+        .iter()
+        .copied()
+        .reduce(Duration::saturating_add);
+    let pace = Pace {
+        stop_at: time.and_then(|time| started.checked_add(time)),
+        most_expanded: config.max_expanded.unwrap_or(u64::MAX),
+        ..Pace::unlimited()
+    };
+    let outcome = attempt
+        .advance(&pace)?
+        .unwrap_or(Outcome::Stopped(Limit::Time));
+    Ok(answer(outcome, &attempt.gauge.read(), started))
+}
+
+fn answer(outcome: Outcome, report: &Report, started: Instant) -> Answer {
+    Answer {
+        outcome,
+        lower_bound: report.lower_bound,
+        time: started.elapsed(),
+        expanded: report.expanded(),
+        stored: report.states(),
+        table_bytes: report.bytes(),
+    }
+}
+
+/// A folder that is made when first needed and removed on drop.
+#[derive(Default)]
+struct Scratch(Mutex<Option<TempDir>>);
+
+impl Home for Scratch {
+    fn prepare(&self) -> store::Result<PathBuf> {
+        let mut folder = self.0.lock().expect("no writer panics");
+        if let Some(folder) = &*folder {
+            return Ok(folder.path().to_owned());
+        }
+        let cache = machine::cache_folder();
+        let made = std::fs::create_dir_all(&cache)
+            .and_then(|()| TempDir::with_prefix_in("scratch-", &cache));
+        Ok(folder
+            .insert(made.map_err(StoreError::io("create", &cache))?)
+            .path()
+            .to_owned())
+    }
+}

@@ -1,0 +1,130 @@
+//! Freeze deadlocks: a box that can never move again and is not on the side's target.
+//!
+//! Start from all boxes, and strike out any that has an allowed move which the remaining ones do
+//! not block. No box of what is left can be the first of them to move, so none ever moves. A push
+//! needs the cells on both sides of the box, and a pull needs two cells in a line, so each side has
+//! its own test.
+//!
+//! Removes no solution, so it is safe on any search and for any objective. After a move from a
+//! state that passed, a new frozen set must hold the moved box, which lets most tests end at once.
+
+use crate::board::{Bits, Board, Cell, Side, Walker};
+use crate::level::Direction::{self, Down, Left, Right, Up};
+
+use super::BoxMoves;
+
+/// The test on bitboards.
+pub struct BitFreeze<const N: usize> {
+    pub side: Side,
+    pub stride: u32,
+    /// For each direction, the cells from which a box is allowed to move that way.
+    pub movable: [Bits<N>; 4],
+    pub off_target: Bits<N>,
+}
+
+impl<const N: usize> BitFreeze<N> {
+    #[inline(always)]
+    pub fn is_dead(&self, boxes: Bits<N>, moved: Bits<N>) -> bool {
+        let mut frozen = boxes;
+        loop {
+            let loose = self.loose(frozen) & frozen;
+            if loose.meets(moved) {
+                return false;
+            }
+            if loose.is_empty() {
+                return frozen.meets(self.off_target);
+            }
+            frozen = frozen ^ loose;
+        }
+    }
+
+    /// The cells from which a box could move, with only `frozen` in its way.
+    #[inline(always)]
+    fn loose(&self, frozen: Bits<N>) -> Bits<N> {
+        let step = |bits: Bits<N>, direction| bits.step(direction, self.stride);
+        let movable = |direction: Direction| self.movable[direction.index()];
+        match self.side {
+            Side::Forward => {
+                let along = |a, b| (movable(a) | movable(b)) & !(step(frozen, a) | step(frozen, b));
+                along(Left, Right) | along(Up, Down)
+            }
+            Side::Backward => {
+                let towards = |a, back| movable(a) & !step(frozen | step(frozen, back), back);
+                towards(Left, Right) | towards(Right, Left) | towards(Up, Down) | towards(Down, Up)
+            }
+        }
+    }
+}
+
+/// The same test cell by cell, in time that is linear in the number of boxes.
+pub struct CellFreeze {
+    side: Side,
+    is_target: Vec<bool>,
+    frozen: Vec<bool>,
+    to_check: Vec<Cell>,
+}
+
+impl CellFreeze {
+    pub fn new(board: &Board, side: Side) -> Self {
+        Self {
+            side,
+            is_target: board.flags(board.target(side)),
+            frozen: vec![false; board.cell_count()],
+            to_check: Vec::new(),
+        }
+    }
+
+    /// `moved` is the box that has just moved; `None` tests a state with no history.
+    pub fn is_dead(
+        &mut self,
+        board: &Board,
+        moves: &BoxMoves,
+        walker: &Walker,
+        moved: Option<Cell>,
+    ) -> bool {
+        let side = self.side;
+        if moved.is_some_and(|cell| can_move(board, moves, side, cell, |cell| walker.is_free(cell)))
+        {
+            return false;
+        }
+        for &cell in walker.boxes() {
+            self.frozen[usize::from(cell)] = true;
+        }
+        self.to_check.extend(walker.boxes());
+        while let Some(cell) = self.to_check.pop() {
+            let is_frozen = self.frozen.get(usize::from(cell)) == Some(&true);
+            if is_frozen
+                && can_move(board, moves, side, cell, |cell| {
+                    !self.frozen[usize::from(cell)]
+                })
+            {
+                self.frozen[usize::from(cell)] = false;
+                for direction in Direction::ALL {
+                    let next = board.next(cell, direction);
+                    self.to_check.extend([next, board.next(next, direction)]);
+                }
+            }
+        }
+        let mut dead = false;
+        for &cell in walker.boxes() {
+            dead |= std::mem::take(&mut self.frozen[usize::from(cell)])
+                && !self.is_target[usize::from(cell)];
+        }
+        dead
+    }
+}
+
+fn can_move(
+    board: &Board,
+    moves: &BoxMoves,
+    side: Side,
+    cell: Cell,
+    is_free: impl Fn(Cell) -> bool,
+) -> bool {
+    Direction::ALL.into_iter().any(|direction| {
+        moves.allows(side, cell, direction)
+            && side
+                .shift(board, cell, direction)
+                .is_some_and(|shift| shift.needs(side).into_iter().all(&is_free))
+    })
+}

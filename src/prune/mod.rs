@@ -1,0 +1,14 @@
+//! Rules that drop states which lie on no solution. Each says why it is sound.
+
+mod dead_squares;
+mod freeze;
+
+pub use dead_squares::BoxMoves;
+pub use freeze::{BitFreeze, CellFreeze};
+
+/// Which rules are switched on.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub dead_squares: bool,
+    pub freeze: bool,
+}

@@ -1,0 +1,264 @@
+//! A layer that is being made, in steps that can each be the last before a pause.
+//!
+//! Runs take several times the room of the layer that they become. When they do not fit, the
+//! layer is made in passes: each expands all parents but keeps one key range of the children.
+
+use std::sync::atomic::AtomicU64;
+
+use super::expand::Expansion;
+use super::merge::{Merge, Merged};
+use super::{Crew, Expanders, Run, Sieve};
+use crate::search::Pace;
+use crate::store::{Key, KeyRange, Result, StoreError, Table, TableKind};
+
+/// A layer that does not fit in this many passes is not worth the repeated work.
+const MOST_PASSES: u64 = 32;
+
+/// What a layer is made from.
+pub struct Recipe<'a, K> {
+    pub parents: &'a Table<K>,
+    pub sieve: Sieve<'a, K>,
+    /// The limit on work: no parent past this many is expanded.
+    pub most_parents: u64,
+    pub pace: &'a Pace<'a>,
+    pub reached: &'a AtomicU64,
+}
+
+pub enum Grown<K> {
+    Layer(Table<K>),
+    Met(K),
+    Paused,
+    OutOfWork,
+}
+
+pub struct Growth<K> {
+    /// The finished keys, which are all those below `from`.
+    layer: Table<K>,
+    from: K,
+    pass: Option<Pass<K>>,
+    /// Parents expanded at least once. Later passes do not count, so that disk does not change it.
+    pub expanded: u64,
+    /// What a pass is expected to write for each parent in its range; 0 until one is measured.
+    pub bytes_per_parent: f64,
+}
+
+struct Pass<K> {
+    to: Option<K>,
+    /// About how many parents lie in the pass's range.
+    span: u64,
+    next_parent: u64,
+    runs: Vec<Run<K>>,
+    compaction: Option<Compaction<K>>,
+}
+
+/// The first `inputs` runs, being merged into one because there are too many.
+struct Compaction<K> {
+    inputs: usize,
+    output: Table<K>,
+    from: K,
+}
+
+impl<K: Key> Growth<K> {
+    pub fn new(bytes_per_parent: f64) -> Self {
+        Self {
+            layer: Table::empty(),
+            from: K::ZERO,
+            pass: None,
+            expanded: 0,
+            bytes_per_parent,
+        }
+    }
+
+    /// Does at least one unit of work. After an error, no finished key is lost.
+    pub fn advance(
+        &mut self,
+        recipe: &Recipe<K>,
+        expanders: &mut Expanders<K>,
+        crew: &mut Crew<K>,
+    ) -> Result<Grown<K>> {
+        loop {
+            let mut pass = match self.pass.take() {
+                Some(pass) => pass,
+                None => self.plan_pass(recipe.parents, crew),
+            };
+            let span = pass.span;
+            match self.step(&mut pass, recipe, expanders, crew) {
+                Ok(Step::More) => self.pass = Some(pass),
+                Ok(Step::PassDone) => {}
+                Ok(Step::End(grown)) => {
+                    self.pass = Some(pass);
+                    return Ok(grown);
+                }
+                Err(StoreError::DiskLimit | StoreError::MemoryLimit)
+                    if span > least_span(recipe.parents) =>
+                {
+                    drop(pass);
+                    self.bytes_per_parent = 2.5 * room(crew).max(1.0) / span as f64;
+                }
+                Err(error) => return Err(error),
+            }
+            if recipe.pace.is_due() {
+                return Ok(Grown::Paused);
+            }
+        }
+    }
+
+    /// Children lie mostly near their parents, so the parents' keys tell where to end a pass.
+    fn plan_pass(&self, parents: &Table<K>, crew: &Crew<K>) -> Pass<K> {
+        let fitting = if self.bytes_per_parent > 0.0 {
+            room(crew) / self.bytes_per_parent
+        } else {
+            f64::MAX
+        };
+        let wanted = (fitting as u64).max(least_span(parents));
+        let (mut span, mut to) = (0, None);
+        for block in parents.blocks().filter(|block| *block.first >= self.from) {
+            if span > 0 && span + block.keys as u64 > wanted {
+                to = Some(*block.first);
+                break;
+            }
+            span += block.keys as u64;
+        }
+        Pass {
+            to,
+            span: span.min(wanted),
+            next_parent: 0,
+            runs: Vec::new(),
+            compaction: None,
+        }
+    }
+
+    fn step(
+        &mut self,
+        pass: &mut Pass<K>,
+        recipe: &Recipe<K>,
+        expanders: &mut Expanders<K>,
+        crew: &mut Crew<K>,
+    ) -> Result<Step<K>> {
+        let Recipe {
+            parents,
+            pace,
+            reached,
+            ..
+        } = *recipe;
+        let range = KeyRange {
+            from: self.from,
+            to: pass.to,
+        };
+        if pass.compaction.is_some() || pass.runs.len() >= crew.store.plan.fan_in {
+            pass.compact(pace, crew)?;
+            return Ok(Step::More);
+        }
+        if pass.next_parent < parents.len() {
+            let positions = pass.next_parent..parents.len().min(recipe.most_parents);
+            if positions.is_empty()
+                || self.expanded >= recipe.most_parents && recipe.most_parents < parents.len()
+            {
+                return Ok(Step::End(Grown::OutOfWork));
+            }
+            pass.next_parent = Expansion {
+                parents,
+                positions,
+                range,
+                pace,
+                reached,
+            }
+            .run(&mut pass.runs, expanders, crew)?;
+            self.expanded = self.expanded.max(pass.next_parent);
+            return Ok(Step::More);
+        }
+
+        let merge = Merge {
+            runs: &pass.runs,
+            range,
+            sieve: &recipe.sieve,
+            kind: TableKind::Layer,
+            pace,
+        };
+        let (table, paused_at) = match merge.run(crew)? {
+            Merged::Met(key) => return Ok(Step::End(Grown::Met(key))),
+            Merged::Keys { table, paused_at } => (table, paused_at),
+        };
+        if paused_at.is_none() && pass.span > 0 {
+            // A pause in the merge hides some of the layer's share, which is the smaller one.
+            let written = table.bytes() + pass.runs.iter().map(Run::bytes).sum::<u64>();
+            self.bytes_per_parent = written as f64 / pass.span as f64;
+        }
+        self.layer.extend(table);
+        let Some(from) = paused_at.or(pass.to) else {
+            return Ok(Step::End(Grown::Layer(std::mem::replace(
+                &mut self.layer,
+                Table::empty(),
+            ))));
+        };
+        self.from = from;
+        Ok(if paused_at.is_some() {
+            Step::More
+        } else {
+            Step::PassDone
+        })
+    }
+}
+
+enum Step<K> {
+    More,
+    PassDone,
+    End(Grown<K>),
+}
+
+/// The bytes that a pass may plan to write. The margin is for a wrong estimate.
+fn room<K: Key>(crew: &Crew<K>) -> f64 {
+    0.75 * crew.store.folder.disk.free() as f64
+}
+
+fn least_span<K: Key>(parents: &Table<K>) -> u64 {
+    parents.len().div_ceil(MOST_PASSES)
+}
+
+impl<K: Key> Pass<K> {
+    /// Merges the smaller half of the runs, so that large ones are seldom written again.
+    fn compact(&mut self, pace: &Pace, crew: &mut Crew<K>) -> Result<()> {
+        let mut compaction = self.compaction.take().unwrap_or_else(|| {
+            self.runs.sort_by_key(Run::bytes);
+            let inputs = (crew.store.plan.fan_in / 2).max(2);
+            Compaction {
+                inputs,
+                output: Table::empty(),
+                from: K::ZERO,
+            }
+        });
+        let range = KeyRange {
+            from: compaction.from,
+            to: None,
+        };
+        let merge = Merge {
+            runs: &self.runs[..compaction.inputs],
+            range,
+            sieve: &Sieve::open(),
+            kind: TableKind::Run,
+            pace,
+        };
+        let Merged::Keys { table, paused_at } = merge.run(crew)? else {
+            unreachable!("an open sieve meets nothing");
+        };
+        compaction.output.extend(table);
+        match paused_at {
+            Some(from) => self.compaction = Some(Compaction { from, ..compaction }),
+            None => drop(
+                self.runs
+                    .splice(..compaction.inputs, [Run::Stored(compaction.output)]),
+            ),
+        }
+        Ok(())
+    }
+}
+
+impl<K: Key> Run<K> {
+    /// What the run takes of the disk budget.
+    fn bytes(&self) -> u64 {
+        match self {
+            Self::Held { .. } => 0,
+            Self::Stored(table) => table.bytes(),
+        }
+    }
+}

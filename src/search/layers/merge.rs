@@ -1,0 +1,148 @@
+//! Merges runs into a table, one key range at a time, and sifts it on the way.
+//!
+//! A worker reads one block at a time, so memory does not grow with the number of tables.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use super::crew::Worker;
+use super::{Crew, Run, ranges};
+use crate::search::Pace;
+use crate::store::sorted::unite;
+use crate::store::{Key, KeyRange, Result, Table, TableKind, TableWriter};
+
+/// Which of the merged keys are kept.
+pub struct Sieve<'a, K> {
+    /// Keys in these tables are dropped. The first is expected to hold the most of them.
+    pub without: Vec<&'a Table<K>>,
+    /// A kept key that is in this table ends the merge.
+    pub meeting: Option<&'a Table<K>>,
+}
+
+impl<K> Sieve<'_, K> {
+    pub fn open() -> Self {
+        Self {
+            without: Vec::new(),
+            meeting: None,
+        }
+    }
+}
+
+pub(super) struct Merge<'a, K> {
+    pub runs: &'a [Run<K>],
+    pub range: KeyRange<K>,
+    pub sieve: &'a Sieve<'a, K>,
+    pub kind: TableKind,
+    pub pace: &'a Pace<'a>,
+}
+
+pub(super) enum Merged<K> {
+    /// The least key that is also in the meeting table.
+    Met(K),
+    /// The keys below `paused_at`, or all of the range.
+    Keys {
+        table: Table<K>,
+        paused_at: Option<K>,
+    },
+}
+
+impl<K: Key> Merge<'_, K> {
+    pub fn run(&self, crew: &mut Crew<K>) -> Result<Merged<K>> {
+        let store = crew.store.clone();
+        let sifted: Vec<_> = self
+            .sieve
+            .without
+            .iter()
+            .copied()
+            .chain(self.sieve.meeting)
+            .collect();
+        let ranges = ranges::cut(self.range, self.runs, &sifted, &store.plan);
+        let writer = TableWriter::new(&store, self.kind);
+        let (next, ending, met) = (
+            AtomicUsize::new(0),
+            AtomicBool::new(false),
+            Mutex::new(None),
+        );
+
+        // Ranges are taken in order and always finished, so those that are done are a prefix.
+        let take = || {
+            if ending.load(Relaxed) {
+                None
+            } else {
+                ranges.get(next.fetch_add(1, Relaxed))
+            }
+        };
+        crew.share(
+            &mut vec![(); ranges.len().min(store.plan.threads)],
+            |worker, ()| {
+                if ranges.len() > 16 {
+                    worker.reserve(store.plan.buffer_keys::<K>());
+                }
+                while let Some(range) = take() {
+                    let meeting = self.sift(range, worker).and_then(|meeting| {
+                        writer.add(
+                            if meeting.is_some() { &[] } else { &worker.keys },
+                            &mut worker.writer,
+                        )?;
+                        Ok(meeting)
+                    });
+                    if !matches!(meeting, Ok(None)) || self.pace.is_due() {
+                        ending.store(true, Relaxed);
+                    }
+                    if let Some(key) = meeting? {
+                        let mut met = met.lock().expect("no worker panics");
+                        *met = Some(met.map_or(key, |other: K| other.min(key)));
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(match met.into_inner().expect("no worker panics") {
+            Some(key) => Merged::Met(key),
+            None => Merged::Keys {
+                table: writer.finish()?,
+                paused_at: ranges.get(next.into_inner()).map(|range| range.from),
+            },
+        })
+    }
+
+    /// Leaves the range's keys in the worker's buffer, and returns the least meeting among them.
+    fn sift(&self, range: &KeyRange<K>, worker: &mut Worker<K>) -> Result<Option<K>> {
+        let Worker {
+            keys,
+            spare,
+            matcher,
+            reader,
+            ..
+        } = worker;
+        keys.clear();
+        let mut ends = Vec::with_capacity(self.runs.len());
+        for run in self.runs {
+            match run {
+                Run::Held { keys: held, .. } => keys.extend_from_slice(range.trim(held)),
+                Run::Stored(table) => {
+                    table.scan(range, reader, |block| keys.extend_from_slice(block))?
+                }
+            }
+            if keys.len() > ends.last().copied().unwrap_or(0) {
+                ends.push(keys.len());
+            }
+        }
+        unite(keys, &mut ends, spare);
+
+        matcher.reset(keys);
+        if let Some((likeliest, others)) = self.sieve.without.split_first() {
+            matcher.mark_common(keys, likeliest, reader)?;
+            matcher.retain(keys, false);
+            for table in others {
+                matcher.mark_rare(keys, table, reader)?;
+            }
+            matcher.retain(keys, false);
+        }
+        let Some(meeting) = self.sieve.meeting else {
+            return Ok(None);
+        };
+        matcher.mark_rare(keys, meeting, reader)?;
+        Ok(matcher.first_marked(keys))
+    }
+}

@@ -1,0 +1,29 @@
+//! Grows one sorted layer from another, within fixed memory and on every core.
+//!
+//! Workers [expand](expand) parents into sorted runs, which are then [merged](merge) by key range
+//! and sifted against other tables. [`Growth`] drives both and can pause anywhere between units
+//! of work. The layer that results never depends on threads, memory, disk or timing.
+
+mod crew;
+mod expand;
+mod growth;
+mod merge;
+mod ranges;
+mod sink;
+
+pub use crew::{Crew, Expanders, Pool};
+pub use growth::{Grown, Growth, Recipe};
+pub use merge::Sieve;
+pub use sink::{Expander, Flow, Halt, Sink};
+
+use crate::store::{Reservation, Table};
+
+/// Sorted children, without repeats.
+enum Run<K> {
+    /// Small enough to be merged at once, without being compressed.
+    Held {
+        keys: Vec<K>,
+        _memory: Reservation,
+    },
+    Stored(Table<K>),
+}

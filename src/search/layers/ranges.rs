@@ -1,0 +1,102 @@
+//! Cuts a merge into key ranges, from the tables' indexes alone.
+//!
+//! A range's keys must fit a worker's buffer. It should be small, to stay in the cache and to
+//! let a pause come soon, but each range decodes a block of every table at its edge.
+
+use super::Run;
+use crate::store::{Key, KeyRange, MemoryPlan, Table};
+
+/// Work is counted in keys of runs; this many keys of other tables cost as much as one.
+const SIFTED_PER_MERGED: usize = 6;
+const LEAST_WORK: usize = 1 << 10;
+const USUAL_WORK: usize = 1 << 16;
+const MOST_WORK: usize = 1 << 22;
+
+/// A place to cut, and what lies between it and the same table's next one.
+struct Mark<K> {
+    key: K,
+    merged: usize,
+    work: usize,
+}
+
+pub(super) fn cut<K: Key>(
+    whole: KeyRange<K>,
+    runs: &[Run<K>],
+    sifted: &[&Table<K>],
+    plan: &MemoryPlan,
+) -> Vec<KeyRange<K>> {
+    let mut marks = Vec::new();
+    // What a range may hold of blocks that began before it, and what it costs to decode those.
+    let (mut edge_keys, mut edge_work) = (0, 0);
+    for run in runs {
+        let before = marks.len();
+        match run {
+            Run::Held { keys, .. } => {
+                let pieces =
+                    keys.chunks((keys.len() / 64).max(256).min(plan.run_block_keys::<K>()));
+                marks.extend(pieces.map(|keys| Mark {
+                    key: keys[0],
+                    merged: keys.len(),
+                    work: keys.len(),
+                }));
+            }
+            Run::Stored(table) => {
+                marks.extend(table.blocks().map(|block| Mark {
+                    key: *block.first,
+                    merged: block.keys,
+                    work: block.keys,
+                }));
+                edge_work += plan.run_block_keys::<K>() / SIFTED_PER_MERGED;
+            }
+        }
+        edge_keys += marks[before..]
+            .iter()
+            .map(|mark| mark.merged)
+            .max()
+            .unwrap_or(0);
+    }
+    for table in sifted {
+        let mut largest = 0;
+        for block in table.blocks().filter(|block| block.compressed) {
+            largest = largest.max(block.keys / SIFTED_PER_MERGED);
+            marks.push(Mark {
+                key: *block.first,
+                merged: 0,
+                work: block.keys / SIFTED_PER_MERGED,
+            });
+        }
+        edge_work += largest;
+    }
+    marks.retain(|mark| whole.contains(&mark.key));
+    marks.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+
+    let capacity = plan.buffer_keys::<K>();
+    let most_merged = capacity.saturating_sub(edge_keys).max(capacity / 4);
+    let least_work = edge_work.clamp(LEAST_WORK, MOST_WORK);
+    let usual_work = (16 * edge_work).clamp(USUAL_WORK, MOST_WORK);
+    let mut remaining: usize = marks.iter().map(|mark| mark.work).sum();
+    let mut ranges = Vec::new();
+    let (mut from, mut merged, mut work) = (whole.from, 0, 0);
+    for mark in marks {
+        // Ranges shrink towards the end, so that the workers finish together.
+        let share = if plan.threads > 1 {
+            remaining / (2 * plan.threads)
+        } else {
+            remaining
+        };
+        let is_full =
+            merged + mark.merged > most_merged || work >= share.clamp(least_work, usual_work);
+        if is_full && mark.key > from {
+            ranges.push(KeyRange {
+                from,
+                to: Some(mark.key),
+            });
+            remaining -= work;
+            (from, merged, work) = (mark.key, 0, 0);
+        }
+        merged += mark.merged;
+        work += mark.work;
+    }
+    ranges.push(KeyRange { from, to: whole.to });
+    ranges
+}

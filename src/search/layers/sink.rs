@@ -1,0 +1,80 @@
+//! Where an expander puts the children that it makes.
+
+use crate::search::Pace;
+use crate::store::{Key, KeyRange, Result, StoreError};
+
+/// Why an expander must give up its batch.
+pub enum Halt {
+    Stopped,
+    Failed(Box<StoreError>),
+}
+
+impl From<StoreError> for Halt {
+    fn from(error: StoreError) -> Self {
+        Self::Failed(Box::new(error))
+    }
+}
+
+pub type Flow = std::result::Result<(), Halt>;
+
+/// Makes the children of states. Each thread has its own.
+pub trait Expander<K>: Send {
+    /// Comes before about this many parents. The expander may leave out a child that it has
+    /// sent since, so it must forget them here.
+    fn begin(&mut self, _parents: u64) {}
+
+    fn expand(&mut self, parents: &[K], sink: &mut Sink<K>) -> Flow;
+
+    /// A rough cost of one parent, to size units of work.
+    fn nanoseconds_each(&self) -> u64;
+}
+
+pub struct Sink<'a, K> {
+    pub keys: &'a mut Vec<K>,
+    /// Children outside it are for another pass.
+    pub range: KeyRange<K>,
+    pub capacity: usize,
+    /// Takes a full buffer, which is cleared afterwards.
+    pub spill: &'a mut dyn FnMut(&mut Vec<K>) -> Result<()>,
+    pub pace: &'a Pace<'a>,
+}
+
+impl<K: Key> Sink<'_, K> {
+    #[inline(always)]
+    pub fn push(&mut self, key: K) {
+        if self.range.contains(&key) {
+            self.keys.push(key);
+        }
+    }
+
+    /// False if no key that differs from `key` only in its clear `low_bits` would be kept.
+    #[inline(always)]
+    pub fn may_want(&self, key: &K, low_bits: usize) -> bool {
+        self.range.ends_after(key) && key.with_low(low_bits, (1 << low_bits) - 1) >= self.range.from
+    }
+
+    /// To be called after every few children.
+    #[inline(always)]
+    pub fn make_room(&mut self) -> Flow {
+        if self.keys.len() >= self.capacity {
+            self.empty()
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    pub fn empty(&mut self) -> Flow {
+        (self.spill)(self.keys)?;
+        self.keys.clear();
+        Ok(())
+    }
+
+    pub fn check_for_stop(&self) -> Flow {
+        if self.pace.must_stop() {
+            Err(Halt::Stopped)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! From a meeting back to both ends. No parents are stored: a state's neighbours are made again
+//! and looked up one layer back.
+
+use std::path::Path;
+
+use super::Bidirectional;
+use crate::board::{Push, Side};
+use crate::search::Pace;
+use crate::search::layers::{Halt, Sink};
+use crate::store::sorted::sort_distinct;
+use crate::store::{Key, KeyRange, Result, StoreError};
+
+impl<K: Key> Bidirectional<K> {
+    /// The pushes of a solution through `meeting`, a state of the layer that `grown` was making.
+    pub(super) fn path_through(&mut self, meeting: K, grown: Side) -> Result<Vec<Push>> {
+        let mut pushes = Vec::new();
+        for side in Side::BOTH {
+            let depth = self.sides[side].layers.len() - usize::from(side != grown);
+            let mut state = meeting;
+            for earlier in (0..depth).rev() {
+                let neighbour = self.neighbour_in(side, earlier, state)?;
+                let [before, after] = match side {
+                    Side::Forward => [neighbour, state],
+                    Side::Backward => [state, neighbour],
+                }
+                .map(|key| self.space.packing.unpack(&key));
+                pushes.push(
+                    self.space
+                        .board
+                        .push_between(&before, &after)
+                        .ok_or_else(broken)?,
+                );
+                state = neighbour;
+            }
+            if side == Side::Forward {
+                pushes.reverse();
+            }
+        }
+        Ok(pushes)
+    }
+
+    /// The least state at `depth` of `side` that leads to `state`. The other side's moves undo
+    /// this side's, and its pruning spares every state on a solution.
+    fn neighbour_in(&mut self, side: Side, depth: usize, state: K) -> Result<K> {
+        let layer = &self.sides[side].layers[depth];
+        let capacity = self.crew.store.plan.buffer_keys::<K>().min(256);
+        let mut least: Option<K> = None;
+        let mut look_up = |keys: &mut Vec<K>| {
+            sort_distinct(keys);
+            least = least
+                .into_iter()
+                .chain(layer.first_of(keys, self.crew.codec())?)
+                .min();
+            Ok(())
+        };
+        let pace = Pace::unlimited();
+        let mut sink = Sink {
+            keys: &mut Vec::new(),
+            range: KeyRange::ALL,
+            capacity,
+            spill: &mut look_up,
+            pace: &pace,
+        };
+        let expander = &mut self.expanders[side.opposite()].first(1)[0];
+        expander.begin(1);
+        if let Err(Halt::Failed(error)) = expander
+            .expand(&[state], &mut sink)
+            .and_then(|()| sink.empty())
+        {
+            return Err(*error);
+        }
+        least.ok_or_else(broken)
+    }
+}
+
+fn broken() -> StoreError {
+    StoreError::damaged(
+        Path::new("the search's layers"),
+        "a state has no parent in the layer before",
+    )
+}

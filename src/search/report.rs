@@ -1,0 +1,88 @@
+//! What a search has done so far, for its caller and for other threads that watch it.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
+
+use serde::{Deserialize, Serialize};
+
+use crate::board::{PerSide, Side};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LayerReport {
+    pub states: u64,
+    pub bytes: u64,
+    /// The time that it took to make.
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SideReport {
+    /// The finished layers, from depth 0.
+    pub layers: Vec<LayerReport>,
+    pub expanded: u64,
+}
+
+impl SideReport {
+    pub fn depth(&self) -> u64 {
+        self.layers.len().saturating_sub(1) as u64
+    }
+
+    pub fn states(&self) -> u64 {
+        self.layers.iter().map(|layer| layer.states).sum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.layers.iter().map(|layer| layer.bytes).sum()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub sides: PerSide<SideReport>,
+    /// Proved: no solution is shorter.
+    pub lower_bound: u64,
+    pub growing: Option<Side>,
+}
+
+impl Report {
+    pub fn expanded(&self) -> u64 {
+        self.sides.forward.expanded + self.sides.backward.expanded
+    }
+
+    pub fn states(&self) -> u64 {
+        self.sides.forward.states() + self.sides.backward.states()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.sides.forward.bytes() + self.sides.backward.bytes()
+    }
+}
+
+/// A [`Report`] that can be read while the search runs.
+#[derive(Default)]
+pub struct Gauge {
+    report: Mutex<Report>,
+    /// How many parents of the growing layer the workers have expanded, and how many of those
+    /// the report counts already.
+    pub(super) reached: AtomicU64,
+    pub(super) counted: AtomicU64,
+}
+
+impl Gauge {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Report> {
+        self.report.lock().expect("no reader panics")
+    }
+
+    /// The report, with the work in hand added.
+    pub fn read(&self) -> Report {
+        let guard = self.lock();
+        let mut report = guard.clone();
+        if let Some(side) = report.growing {
+            report.sides[side].expanded += self
+                .reached
+                .load(Relaxed)
+                .saturating_sub(self.counted.load(Relaxed));
+        }
+        report
+    }
+}

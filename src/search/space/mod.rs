@@ -1,0 +1,76 @@
+//! The graph that a search walks: a state is the boxes and the lowest cell that the player
+//! reaches, and an edge is one push or pull.
+
+mod cells;
+mod cpu;
+mod dense;
+mod roots;
+
+use std::sync::Arc;
+
+use super::layers::Expander;
+use crate::board::{Board, Packing, Side};
+use crate::prune::{BoxMoves, Rules};
+use crate::store::Key;
+
+/// The widest key that the bitboard code is compiled for.
+const DENSE_KEY_BITS: usize = 256;
+
+/// The code that makes a state's children. All give the same keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kernel {
+    /// Bitboards where the level fits, with the instructions that this processor has.
+    Fastest,
+    /// Bitboards where the level fits, with no special instructions.
+    Portable,
+    #[cfg(test)]
+    CellByCell,
+}
+
+pub struct Space {
+    pub board: Arc<Board>,
+    pub packing: Packing,
+    moves: BoxMoves,
+    rules: Rules,
+    kernel: Kernel,
+}
+
+impl Space {
+    pub fn new(board: Arc<Board>, rules: Rules, kernel: Kernel) -> Arc<Self> {
+        let moves = BoxMoves::new(&board, rules.dead_squares);
+        let ends =
+            board.flags(&[board.source(Side::Forward), board.source(Side::Backward)].concat());
+        let mut box_cells: Vec<_> = board
+            .cells()
+            .filter(|&cell| moves.is_live(cell) || ends[usize::from(cell)])
+            .collect();
+        box_cells.sort_unstable_by_key(|&cell| (board.place(cell).1, board.place(cell).0));
+        let fits_bitboards = board.layout.is_some() && box_cells.len() + 9 <= DENSE_KEY_BITS;
+        let packing = Packing::new(&board, box_cells, !fits_bitboards);
+        Arc::new(Self {
+            board,
+            packing,
+            moves,
+            rules,
+            kernel,
+        })
+    }
+
+    pub fn expander<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {
+        let dense = match self.kernel {
+            Kernel::Fastest => dense::expander(self, side, cpu::Features::detect()),
+            Kernel::Portable => dense::expander(self, side, None),
+            #[cfg(test)]
+            Kernel::CellByCell => None,
+        };
+        dense.unwrap_or_else(|| Box::new(cells::CellExpander::new(self, side)))
+    }
+
+    /// Makes the states that `side` starts from, as the children of any one key.
+    pub fn roots<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {
+        Box::new(roots::Roots {
+            space: Arc::clone(self),
+            side,
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Sorted, compressed tables of keys, in memory while they are small and memory-mapped after.
+//!
+//! A [`Table`] is a list of segments, a segment a list of blocks and their index. Segments are
+//! written once and never changed. The store knows nothing of Sokoban.
+
+mod block;
+mod budget;
+pub mod encoding;
+mod error;
+mod file;
+pub mod filesystem;
+mod key;
+mod mapping;
+mod plan;
+mod segment;
+pub mod sorted;
+mod table;
+#[cfg(test)]
+pub mod tests;
+mod writer;
+
+use std::sync::Arc;
+
+pub use block::Codec;
+pub use budget::{Budget, Reservation};
+pub use error::{Result, StoreError};
+pub use file::{Folder, Home};
+pub use key::{Key, KeyRange, KeyTask, MAX_KEY_BITS, Wide, with_key};
+pub use plan::MemoryPlan;
+pub use table::Table;
+pub use writer::{TableKind, TableWriter};
+
+/// Where one search keeps its tables, and how much it may keep.
+pub struct Store {
+    pub plan: MemoryPlan,
+    pub folder: Arc<Folder>,
+    /// Compressed segments that have no file yet.
+    resident: Arc<Budget>,
+    /// Decoded copies of small layers, which a deep search reads again and again.
+    decoded: Arc<Budget>,
+    /// Sorted runs that are merged without ever being compressed.
+    pub held: Arc<Budget>,
+    indexes: Arc<Budget>,
+}
+
+impl Store {
+    pub fn new(plan: MemoryPlan, folder: Arc<Folder>) -> Self {
+        Self {
+            resident: Budget::new(plan.resident_bytes),
+            decoded: Budget::new(plan.decoded_bytes),
+            held: Budget::new(plan.held_bytes),
+            indexes: Budget::new(plan.index_bytes),
+            plan,
+            folder,
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The hot loops over sorted keys: union of runs, and matching against a table.
+//!
+//! They avoid branches on the keys, which a processor cannot predict.
+
+use super::{Codec, Key, Result, Table};
+
+/// Merges the strictly increasing runs that lie end to end in `keys`, into one.
+/// `ends` holds where each run ends.
+pub fn unite<K: Key>(keys: &mut Vec<K>, ends: &mut Vec<usize>, spare: &mut Vec<K>) {
+    while ends.len() > 1 {
+        spare.resize(keys.len(), K::ZERO);
+        let (mut start, mut written) = (0, 0);
+        for pair in 0..ends.len().div_ceil(2) {
+            let middle = ends[2 * pair];
+            let end = ends.get(2 * pair + 1).copied().unwrap_or(middle);
+            written += unite_two(
+                &keys[start..middle],
+                &keys[middle..end],
+                &mut spare[written..],
+            );
+            ends[pair] = written;
+            start = end;
+        }
+        ends.truncate(ends.len().div_ceil(2));
+        spare.truncate(written);
+        std::mem::swap(keys, spare);
+    }
+}
+
+fn unite_two<K: Key>(left: &[K], right: &[K], out: &mut [K]) -> usize {
+    let (mut l, mut r, mut written) = (0, 0, 0);
+    while l < left.len() && r < right.len() {
+        let (a, b) = (left[l], right[r]);
+        out[written] = std::hint::select_unpredictable(a < b, a, b);
+        written += 1;
+        l += usize::from(a <= b);
+        r += usize::from(b <= a);
+    }
+    let rest = if l < left.len() {
+        &left[l..]
+    } else {
+        &right[r..]
+    };
+    out[written..][..rest.len()].copy_from_slice(rest);
+    written + rest.len()
+}
+
+/// Keeps the keys for which `keep` holds. It gets each key's position, and the last key kept.
+#[inline(always)]
+pub fn compact<K: Key>(keys: &mut Vec<K>, mut keep: impl FnMut(usize, &K, Option<&K>) -> bool) {
+    let mut kept = 0usize;
+    for index in 0..keys.len() {
+        let key = keys[index];
+        let wanted = keep(index, &key, kept.checked_sub(1).map(|last| &keys[last]));
+        keys[kept] = key;
+        kept += usize::from(wanted);
+    }
+    keys.truncate(kept);
+}
+
+pub fn sort_distinct<K: Key>(keys: &mut Vec<K>) {
+    keys.sort_unstable();
+    let mut previous = None;
+    compact(keys, |_, key, _| previous.replace(*key) != Some(*key));
+}
+
+/// Marks which of some sorted keys occur in tables.
+pub struct Matcher<K> {
+    marks: Vec<bool>,
+    /// A bit for each key's hash. It only selects what is then compared exactly.
+    filter: Vec<u64>,
+    suspects: Vec<K>,
+}
+
+impl<K: Key> Matcher<K> {
+    pub fn new() -> Self {
+        Self {
+            marks: Vec::new(),
+            filter: Vec::new(),
+            suspects: Vec::new(),
+        }
+    }
+
+    /// Starts on new keys, with none marked.
+    pub fn reset(&mut self, keys: &[K]) {
+        self.marks.clear();
+        self.marks.resize(keys.len(), false);
+        self.filter.clear();
+    }
+
+    /// Marks by walking both lists: best when the table holds many of the keys.
+    pub fn mark_common(
+        &mut self,
+        keys: &[K],
+        table: &Table<K>,
+        codec: &mut Codec<K>,
+    ) -> Result<()> {
+        table.scan_near(keys, codec, |held, near| {
+            let (keys, marks) = (&keys[near.clone()], &mut self.marks[near]);
+            let (mut k, mut h) = (0, 0);
+            while k < keys.len() && h < held.len() {
+                let (key, other) = (keys[k], held[h]);
+                marks[k] |= key == other;
+                k += usize::from(key <= other);
+                h += usize::from(other <= key);
+            }
+        })
+    }
+
+    /// Marks through the filter, at a cost that does not grow with the number of `keys`:
+    /// best for many tables that hold few of them.
+    pub fn mark_rare(&mut self, keys: &[K], table: &Table<K>, codec: &mut Codec<K>) -> Result<()> {
+        let bits = (keys.len() * 16).next_power_of_two().max(64);
+        let slot = |key: &K| (key.hash() >> (64 - bits.trailing_zeros())) as usize;
+        if self.filter.is_empty() {
+            self.filter.resize(bits / 64, 0);
+            for slot in keys.iter().map(slot) {
+                self.filter[slot / 64] |= 1 << (slot % 64);
+            }
+        }
+        table.scan_near(keys, codec, |held, near| {
+            if self.suspects.len() < held.len() {
+                self.suspects.resize(held.len(), K::ZERO);
+            }
+            let (filter, suspects) = (self.filter.as_slice(), self.suspects.as_mut_slice());
+            let mut count = 0;
+            for key in held {
+                let slot = slot(key);
+                suspects[count] = *key;
+                count += (filter[slot / 64] >> (slot % 64)) as usize & 1;
+            }
+            let mut at = near.start;
+            for suspect in &suspects[..count] {
+                at += gallop(&keys[at..near.end], suspect);
+                if keys.get(at) == Some(suspect) {
+                    self.marks[at] = true;
+                }
+            }
+        })
+    }
+
+    pub fn first_marked(&self, keys: &[K]) -> Option<K> {
+        self.marks
+            .iter()
+            .position(|&marked| marked)
+            .map(|index| keys[index])
+    }
+
+    /// Keeps the keys whose mark equals `marked`, and starts again on those.
+    pub fn retain(&mut self, keys: &mut Vec<K>, marked: bool) {
+        compact(keys, |index, _, _| self.marks[index] == marked);
+        self.reset(keys);
+    }
+}
+
+/// The number of `keys` below `wanted`, expected to be small.
+#[inline(always)]
+fn gallop<K: Key>(keys: &[K], wanted: &K) -> usize {
+    let (mut start, mut step) = (0, 32);
+    while keys.get(start + step).is_some_and(|key| key < wanted) {
+        start += step;
+        step *= 4;
+    }
+    start + keys[start..keys.len().min(start + step)].partition_point(|key| key < wanted)
+}

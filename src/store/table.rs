@@ -1,0 +1,162 @@
+//! A sorted set of keys, read a block at a time.
+
+use std::ops::Range;
+
+use super::segment::Segment;
+use super::{Codec, Key, KeyRange, Result, StoreError};
+
+/// Segments in key order, none of them empty.
+pub struct Table<K> {
+    pub(super) segments: Vec<Segment<K>>,
+}
+
+/// What the index tells of a block.
+pub struct BlockInfo<'a, K> {
+    pub first: &'a K,
+    pub keys: usize,
+    /// Whether reading a part of it costs as much as reading it all.
+    pub compressed: bool,
+}
+
+impl<K: Key> Table<K> {
+    pub fn empty() -> Self {
+        Self {
+            segments: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.segments.iter().map(Segment::len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.segments.is_empty()
+    }
+
+    /// The compressed size.
+    pub fn bytes(&self) -> u64 {
+        self.segments
+            .iter()
+            .map(|segment| segment.block_bytes)
+            .sum()
+    }
+
+    /// Adds a table whose keys all come after this one's.
+    pub fn extend(&mut self, later: Self) {
+        self.segments.extend(later.segments);
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = BlockInfo<'_, K>> {
+        self.segments
+            .iter()
+            .flat_map(|segment| &segment.blocks)
+            .map(|block| BlockInfo {
+                first: &block.first,
+                keys: block.span.keys as usize,
+                compressed: block.decoded.is_none(),
+            })
+    }
+
+    /// Visits the keys in `range`, in order.
+    pub fn scan(
+        &self,
+        range: &KeyRange<K>,
+        codec: &mut Codec<K>,
+        mut visit: impl FnMut(&[K]),
+    ) -> Result<()> {
+        for segment in self.segments_from(&range.from) {
+            let mut reader = segment.reader();
+            for index in segment.block_of(&range.from)..segment.blocks.len() {
+                if !range.ends_after(&segment.blocks[index].first) {
+                    return Ok(());
+                }
+                visit(range.trim(reader.read(index, codec)?));
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits each block that could hold one of the sorted `wanted`, and skips the others.
+    /// `visit` gets the block's keys near them, and where they are in `wanted`.
+    pub fn scan_near(
+        &self,
+        wanted: &[K],
+        codec: &mut Codec<K>,
+        mut visit: impl FnMut(&[K], Range<usize>),
+    ) -> Result<()> {
+        let Some(least) = wanted.first() else {
+            return Ok(());
+        };
+        let segments = self.segments_from(least);
+        let mut start = 0;
+        for (number, segment) in segments.iter().enumerate() {
+            let mut reader = segment.reader();
+            let following = segments.get(number + 1).map(|next| &next.blocks[0]);
+            while start < wanted.len() && following.is_none_or(|next| wanted[start] < next.first) {
+                let index = segment.block_of(&wanted[start]);
+                let end = match segment.blocks.get(index + 1).or(following) {
+                    Some(next) => start + wanted[start..].partition_point(|key| *key < next.first),
+                    None => wanted.len(),
+                };
+                if wanted[end - 1] >= segment.blocks[index].first {
+                    let keys = reader.read(index, codec)?;
+                    let keys = &keys[keys.partition_point(|key| *key < wanted[start])..];
+                    visit(
+                        &keys[..keys.partition_point(|key| *key <= wanted[end - 1])],
+                        start..end,
+                    );
+                }
+                start = end;
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits the keys at the given positions, counted from the table's first key.
+    pub fn scan_positions<E: From<StoreError>>(
+        &self,
+        positions: Range<u64>,
+        codec: &mut Codec<K>,
+        mut visit: impl FnMut(&[K]) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let mut base = 0;
+        for segment in &self.segments {
+            let mut at = positions.start.saturating_sub(base);
+            let end = positions.end.saturating_sub(base).min(segment.len());
+            let mut reader = segment.reader();
+            while at < end {
+                let index = segment.blocks.partition_point(|block| block.before <= at) - 1;
+                let keys =
+                    &reader.read(index, codec)?[(at - segment.blocks[index].before) as usize..];
+                let keys = &keys[..keys.len().min((end - at) as usize)];
+                visit(keys)?;
+                at += keys.len() as u64;
+            }
+            base += segment.len();
+        }
+        Ok(())
+    }
+
+    /// The least of the sorted `wanted` that the table holds.
+    pub fn first_of(&self, wanted: &[K], codec: &mut Codec<K>) -> Result<Option<K>> {
+        let mut found = None;
+        self.scan_near(wanted, codec, |keys, near| {
+            let held = || {
+                wanted[near]
+                    .iter()
+                    .find(|key| keys.binary_search(key).is_ok())
+                    .copied()
+            };
+            found = found.or_else(held);
+        })?;
+        Ok(found)
+    }
+
+    /// The segments from the one that would hold `key`.
+    fn segments_from(&self, key: &K) -> &[Segment<K>] {
+        let after = self
+            .segments
+            .partition_point(|segment| segment.blocks[0].first <= *key);
+        &self.segments[after.saturating_sub(1)..]
+    }
+}

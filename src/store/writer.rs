@@ -1,0 +1,175 @@
+//! Writes one segment, in memory while that is allowed and to a file after.
+//!
+//! Threads may add disjoint ranges of keys in any order: the index puts them right.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use super::file::NewFile;
+use super::segment::{Block, Bytes, Segment, arrange, index_bytes};
+use super::{Codec, Key, Reservation, Result, Store, StoreError, Table};
+
+/// A search this small runs in memory whatever the disk limit.
+const ALWAYS_ALLOWED: u64 = 64 << 10;
+const WRITE_SIZE: usize = 128 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TableKind {
+    /// Kept, and read many times.
+    Layer,
+    /// Read once, along with many others.
+    Run,
+}
+
+pub struct TableWriter<'a, K> {
+    store: &'a Store,
+    kind: TableKind,
+    state: Mutex<State<K>>,
+}
+
+struct State<K> {
+    blocks: Vec<Block<K>>,
+    /// All the bytes while there is no file, else those not yet written.
+    pending: Vec<u8>,
+    length: u64,
+    file: Option<NewFile>,
+    resident: Reservation,
+    disk: Reservation,
+    decoded: Reservation,
+    index: Reservation,
+}
+
+impl<'a, K: Key> TableWriter<'a, K> {
+    pub fn new(store: &'a Store, kind: TableKind) -> Self {
+        let state = State {
+            blocks: Vec::new(),
+            pending: Vec::new(),
+            length: 0,
+            file: None,
+            resident: store.resident.empty(),
+            disk: store.folder.disk.empty(),
+            decoded: store.decoded.empty(),
+            index: store.indexes.empty(),
+        };
+        Self {
+            store,
+            kind,
+            state: Mutex::new(state),
+        }
+    }
+
+    /// A table of strictly increasing `keys`.
+    pub fn write(
+        store: &'a Store,
+        kind: TableKind,
+        keys: &[K],
+        codec: &mut Codec<K>,
+    ) -> Result<Table<K>> {
+        let writer = Self::new(store, kind);
+        writer.add(keys, codec)?;
+        writer.finish()
+    }
+
+    /// Adds strictly increasing keys, from a range that no other call touches.
+    /// After an error the writer must be dropped.
+    pub fn add(&self, keys: &[K], codec: &mut Codec<K>) -> Result<()> {
+        let most = match self.kind {
+            TableKind::Layer => self.store.plan.layer_block_keys::<K>(),
+            TableKind::Run => self.store.plan.run_block_keys::<K>(),
+        };
+        // Equal blocks compress better than full ones and a small remainder.
+        let size = keys.len().div_ceil(keys.len().div_ceil(most).max(1)).max(1);
+        for keys in keys.chunks(size) {
+            let (mut span, bytes) = codec
+                .encode(keys)
+                .map_err(StoreError::io("compress", Path::new("a block")))?;
+            let mut state = self.state.lock().expect("no writer panics");
+            if !state.index.try_grow(size_of::<Block<K>>() as u64) {
+                return Err(StoreError::MemoryLimit);
+            }
+            span.offset = state.length;
+            state.append(self.store, bytes)?;
+            let keep =
+                self.kind == TableKind::Layer && state.decoded.try_grow(size_of_val(keys) as u64);
+            let decoded = keep.then(|| keys.into());
+            state.blocks.push(Block {
+                first: keys[0],
+                before: 0,
+                span,
+                decoded,
+            });
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Table<K>> {
+        let mut state = self.state.into_inner().expect("no writer panics");
+        if state.blocks.is_empty() {
+            return Ok(Table::empty());
+        }
+        arrange(&mut state.blocks);
+        state.blocks.shrink_to_fit();
+        let bytes = match state.file {
+            Some(mut file) => {
+                state.pending.extend(index_bytes(&state.blocks));
+                file.append(&state.pending)?;
+                Bytes::Mapped {
+                    file: file.finish()?,
+                    start: 0,
+                }
+            }
+            None => {
+                state.pending.shrink_to_fit();
+                Bytes::Resident {
+                    bytes: state.pending,
+                    _room: [state.resident, state.disk],
+                }
+            }
+        };
+        let segment = Segment {
+            blocks: state.blocks,
+            bytes,
+            block_bytes: state.length,
+            _memory: vec![state.decoded, state.index],
+        };
+        Ok(Table {
+            segments: vec![segment],
+        })
+    }
+}
+
+impl<K> State<K> {
+    fn append(&mut self, store: &Store, bytes: &[u8]) -> Result<()> {
+        let size = bytes.len() as u64;
+        if self.file.is_none() {
+            if !self.resident.try_grow(size) {
+                self.move_to_file(store)?;
+            } else if store.resident.used() <= ALWAYS_ALLOWED {
+                self.disk.force_grow(size);
+            } else if !self.disk.try_grow(size) {
+                return Err(StoreError::DiskLimit);
+            }
+        }
+        self.length += size;
+        self.pending.extend_from_slice(bytes);
+        if let Some(file) = self
+            .file
+            .as_mut()
+            .filter(|_| self.pending.len() >= WRITE_SIZE)
+        {
+            file.append(&self.pending)?;
+            self.pending.clear();
+        }
+        Ok(())
+    }
+
+    fn move_to_file(&mut self, store: &Store) -> Result<()> {
+        self.disk.release();
+        let file = self.file.insert(store.folder.create()?);
+        for bytes in std::mem::take(&mut self.pending).chunks(WRITE_SIZE) {
+            file.append(bytes)?;
+        }
+        self.resident.release();
+        Ok(())
+    }
+}
