@@ -4,9 +4,9 @@
 //! `(y / N) * stride`. A sideways step then stays in its word, and a step up or down is the same
 //! bit of the neighbouring word. One empty column keeps the rows of a word apart.
 
-use std::array;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use super::lanes::{LANES, Lanes, Word};
 use crate::level::Direction;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,29 +37,41 @@ impl Layout {
     }
 }
 
+/// One set of cells or, with [`Lanes`] for words, several side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bits<const N: usize>(pub [u64; N]);
+pub struct Bits<const N: usize, W = u64>(pub [W; N]);
+
+/// Not a closure, which would be compiled without its caller's vector instructions.
+macro_rules! each_word {
+    ($index:ident => $word:expr) => {{
+        let mut bits = Self::EMPTY;
+        for ($index, word) in bits.0.iter_mut().enumerate() {
+            *word = $word;
+        }
+        bits
+    }};
+}
 
 macro_rules! bitwise {
     ($($name:ident $method:ident),*) => {$(
-        impl<const N: usize> $name for Bits<N> {
+        impl<const N: usize, W: Word> $name for Bits<N, W> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(array::from_fn(|index| self.0[index].$method(other.0[index])))
+                each_word!(index => self.0[index].$method(other.0[index]))
             }
         }
     )*};
 }
 bitwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-impl<const N: usize> Not for Bits<N> {
+impl<const N: usize, W: Word> Not for Bits<N, W> {
     type Output = Self;
 
     #[inline(always)]
     fn not(self) -> Self {
-        Self(array::from_fn(|index| !self.0[index]))
+        each_word!(index => !self.0[index])
     }
 }
 
@@ -74,18 +86,6 @@ impl<const N: usize> FromIterator<usize> for Bits<N> {
 }
 
 impl<const N: usize> Bits<N> {
-    pub const EMPTY: Self = Self([0; N]);
-
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) == 0
-    }
-
-    #[inline(always)]
-    pub fn meets(self, other: Self) -> bool {
-        !(self & other).is_empty()
-    }
-
     /// The lowest bit of a set that is not empty.
     #[inline(always)]
     pub fn lowest(&self) -> usize {
@@ -99,109 +99,113 @@ impl<const N: usize> Bits<N> {
         })
     }
 
+    /// The same set in every lane.
+    #[inline(always)]
+    pub fn in_lanes<L: Lanes>(&self) -> Bits<N, L> {
+        Bits::join([*self; LANES])
+    }
+}
+
+impl<const N: usize, L: Lanes> Bits<N, L> {
+    #[inline(always)]
+    pub fn join(sets: [Bits<N>; LANES]) -> Self {
+        let mut joined = Self::EMPTY;
+        for (index, word) in joined.0.iter_mut().enumerate() {
+            *word = L::from_words([
+                sets[0].0[index],
+                sets[1].0[index],
+                sets[2].0[index],
+                sets[3].0[index],
+            ]);
+        }
+        joined
+    }
+
+    #[inline(always)]
+    pub fn split(&self) -> [Bits<N>; LANES] {
+        let mut sets = [Bits::EMPTY; LANES];
+        for (index, words) in self.0.iter().enumerate() {
+            for (set, word) in sets.iter_mut().zip(words.to_words()) {
+                set.0[index] = word;
+            }
+        }
+        sets
+    }
+}
+
+impl<const N: usize, W: Word> Bits<N, W> {
+    pub const EMPTY: Self = Self([W::ZERO; N]);
+
+    /// In every lane.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.any().is_zero()
+    }
+
+    /// Zero in the lanes that are empty.
+    #[inline(always)]
+    pub fn any(&self) -> W {
+        let mut any = W::ZERO;
+        for word in self.0 {
+            any = any | word;
+        }
+        any
+    }
+
+    /// In any lane.
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
     /// Moves every cell one step. Bits that land off the floor are for the caller to mask.
     #[inline(always)]
     pub fn step(self, direction: Direction, stride: u32) -> Self {
         let words = self.0;
-        Self(array::from_fn(|index| match direction {
+        each_word!(index => match direction {
             Direction::Left => words[index] >> 1,
             Direction::Right => words[index] << 1,
             Direction::Down if index == 0 => words[N - 1] << stride,
             Direction::Down => words[index - 1],
             Direction::Up if index == N - 1 => words[0] >> stride,
             Direction::Up => words[index + 1],
-        }))
+        })
     }
 
-    /// Grows a part of `free` into the whole of its regions.
+    /// Grows a part of `free` into the whole of its regions, sweeping down and up in turn.
     #[inline(always)]
-    pub fn flood(self, free: Self, stride: u32) -> Self {
-        let mut region = self.0;
+    pub fn flood(mut self, free: Self, stride: u32) -> Self {
         loop {
-            let mut changed = 0;
             for index in 0..N {
-                let above = if index == 0 {
-                    region[N - 1] << stride
-                } else {
-                    region[index - 1]
-                };
-                let below = if index == N - 1 {
-                    region[0] >> stride
-                } else {
-                    region[index + 1]
-                };
-                let grown = spread(region[index], above | below, free.0[index]);
-                changed |= grown ^ region[index];
-                region[index] = grown;
+                self.spread(index, &free, stride);
             }
-            if changed == 0 {
-                return Self(region);
+            let before = self;
+            for index in (0..N).rev() {
+                self.spread(index, &free, stride);
+            }
+            if (before ^ self).is_empty() {
+                return self;
             }
         }
     }
-}
 
-/// One round of flooding within a word. The carry of an addition runs to the end of each row.
-#[inline(always)]
-fn spread(region: u64, beside: u64, free: u64) -> u64 {
-    let seeds = (region | region >> 1 | beside) & free;
-    seeds | (free & !free.wrapping_add(seeds))
-}
-
-/// Reads the eight cells around one cell from a bitboard.
-#[derive(Clone, Copy, Default)]
-pub struct Ring {
-    /// For the rows above, at and below the cell: the word, and the bit left of the cell.
-    rows: [(u8, u8); 3],
-    /// Leaves out what is past the edge of the board.
-    on_board: u16,
-}
-
-impl Ring {
-    pub fn new(layout: &Layout, (x, y): (usize, usize)) -> Self {
-        let mut ring = Self::default();
-        for (row, y) in [y.checked_sub(1), Some(y), Some(y + 1)]
-            .into_iter()
-            .enumerate()
-        {
-            let Some(y) = y else { continue };
-            let column = y / layout.words * layout.stride as usize + x;
-            if column < 64 {
-                ring.rows[row] = ((y % layout.words) as u8, ((column + 63) % 64) as u8);
-                ring.on_board |=
-                    (u16::from(column > 0) | 2 | u16::from(column < 63) << 2) << (3 * row);
-            }
-        }
-        ring
-    }
-
-    /// Whether the cell's free neighbours are joined to each other within the ring, so that a
-    /// box on the cell parts no region.
+    /// Floods one word from itself and its neighbours. To the right, the carry of an addition
+    /// runs to the end of each row of free cells.
     #[inline(always)]
-    pub fn can_be_bypassed<const N: usize>(&self, free: &Bits<N>) -> bool {
-        let row = |row: usize| {
-            let (word, shift) = self.rows[row];
-            (free.0[usize::from(word) % N].rotate_right(shift.into()) as usize & 7) << (3 * row)
+    fn spread(&mut self, index: usize, free: &Self, stride: u32) {
+        let (region, free) = (&mut self.0, free.0[index]);
+        let above = if index == 0 {
+            region[N - 1] << stride
+        } else {
+            region[index - 1]
         };
-        BYPASSED[(row(0) | row(1) | row(2)) & usize::from(self.on_board) & 511]
+        let below = if index == N - 1 {
+            region[0] >> stride
+        } else {
+            region[index + 1]
+        };
+        let left = (region[index] >> 1) & free;
+        let seeds = (region[index] | left | left >> 1 | above | below) & free;
+        region[index] = seeds | (free & !free.wrapping_add(seeds));
     }
 }
-
-/// For each 3 x 3 pattern of free cells, in reading order.
-static BYPASSED: [bool; 512] = {
-    const CLOCKWISE: [usize; 8] = [1, 2, 5, 8, 7, 6, 3, 0];
-    let mut table = [false; 512];
-    let mut pattern = 0;
-    while pattern < 512 {
-        // Count the free sides that are not joined to the next side clockwise.
-        let (mut arcs, mut side) = (0, 0);
-        while side < 8 {
-            let joined = pattern >> CLOCKWISE[side + 1] & pattern >> CLOCKWISE[(side + 2) % 8];
-            arcs += pattern >> CLOCKWISE[side] & !joined & 1;
-            side += 2;
-        }
-        table[pattern] = arcs <= 1;
-        pattern += 1;
-    }
-    table
-};

@@ -2,13 +2,15 @@
 
 mod bitboard;
 mod enclosure;
+mod lanes;
 mod packing;
 mod route;
 mod side;
 mod sides_of_box;
 mod walker;
 
-pub use bitboard::{Bits, Layout, Ring};
+pub use bitboard::{Bits, Layout};
+pub use lanes::{LANES, Lanes, PortableLanes, Word};
 pub use packing::Packing;
 pub use route::Push;
 pub use side::{PerSide, Shift, Side};

@@ -8,51 +8,76 @@
 //! Removes no solution, so it is safe on any search and for any objective. After a move from a
 //! state that passed, a new frozen set must hold the moved box, which lets most tests end at once.
 
-use crate::board::{Bits, Board, Cell, Side, Walker};
+use crate::board::{Bits, Board, Cell, Lanes, Side, Walker, Word};
 use crate::level::Direction::{self, Down, Left, Right, Up};
 
 use super::BoxMoves;
 
 /// The test on bitboards.
-pub struct BitFreeze<const N: usize> {
+pub struct BitFreeze<const N: usize, W = u64> {
     pub side: Side,
     pub stride: u32,
     /// For each direction, the cells from which a box is allowed to move that way.
-    pub movable: [Bits<N>; 4],
-    pub off_target: Bits<N>,
+    pub movable: [Bits<N, W>; 4],
+    pub off_target: Bits<N, W>,
 }
 
 impl<const N: usize> BitFreeze<N> {
+    /// The test for several boards at once.
     #[inline(always)]
-    pub fn is_dead(&self, boxes: Bits<N>, moved: Bits<N>) -> bool {
+    pub fn in_lanes<L: Lanes>(&self) -> BitFreeze<N, L> {
+        let [a, b, c, d] = &self.movable;
+        BitFreeze {
+            side: self.side,
+            stride: self.stride,
+            movable: [a.in_lanes(), b.in_lanes(), c.in_lanes(), d.in_lanes()],
+            off_target: self.off_target.in_lanes(),
+        }
+    }
+}
+
+impl<const N: usize, W: Word> BitFreeze<N, W> {
+    /// The boxes that are frozen off their targets, after a move that ended on `moved`.
+    #[inline(always)]
+    pub fn dead_boxes(&self, boxes: Bits<N, W>, moved: Bits<N, W>) -> Bits<N, W> {
         let mut frozen = boxes;
         loop {
             let loose = self.loose(frozen) & frozen;
-            if loose.meets(moved) {
-                return false;
+            frozen = frozen ^ loose;
+            if !frozen.meets(moved) {
+                return Bits::EMPTY;
             }
             if loose.is_empty() {
-                return frozen.meets(self.off_target);
+                return frozen & self.off_target;
             }
-            frozen = frozen ^ loose;
         }
     }
 
     /// The cells from which a box could move, with only `frozen` in its way.
     #[inline(always)]
-    fn loose(&self, frozen: Bits<N>) -> Bits<N> {
-        let step = |bits: Bits<N>, direction| bits.step(direction, self.stride);
-        let movable = |direction: Direction| self.movable[direction.index()];
+    fn loose(&self, frozen: Bits<N, W>) -> Bits<N, W> {
         match self.side {
-            Side::Forward => {
-                let along = |a, b| (movable(a) | movable(b)) & !(step(frozen, a) | step(frozen, b));
-                along(Left, Right) | along(Up, Down)
-            }
+            Side::Forward => self.pushable(frozen, Left, Right) | self.pushable(frozen, Up, Down),
             Side::Backward => {
-                let towards = |a, back| movable(a) & !step(frozen | step(frozen, back), back);
-                towards(Left, Right) | towards(Right, Left) | towards(Up, Down) | towards(Down, Up)
+                self.pullable(frozen, Left)
+                    | self.pullable(frozen, Right)
+                    | self.pullable(frozen, Up)
+                    | self.pullable(frozen, Down)
             }
         }
+    }
+
+    #[inline(always)]
+    fn pushable(&self, frozen: Bits<N, W>, one: Direction, other: Direction) -> Bits<N, W> {
+        let blocked = frozen.step(one, self.stride) | frozen.step(other, self.stride);
+        (self.movable[one.index()] | self.movable[other.index()]) & !blocked
+    }
+
+    #[inline(always)]
+    fn pullable(&self, frozen: Bits<N, W>, direction: Direction) -> Bits<N, W> {
+        let back = direction.opposite();
+        let blocked = (frozen | frozen.step(back, self.stride)).step(back, self.stride);
+        self.movable[direction.index()] & !blocked
     }
 }
 

@@ -93,11 +93,12 @@ pub trait Key: Copy + Ord + Debug + Send + Sync + 'static {
         }
     }
 
-    /// Good in its high bits. Only ever a shortcut to an exact comparison.
+    /// Only ever a shortcut to an exact comparison.
     #[inline(always)]
     fn hash(&self) -> u64 {
         (0..Self::WORDS).fold(0, |hash: u64, index| {
-            (hash.rotate_left(29) ^ self.word(index)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            let product = u128::from(hash ^ self.word(index)) * 0x9e37_79b9_7f4a_7c15;
+            (product >> 64) as u64 ^ product as u64
         })
     }
 }
@@ -194,6 +195,11 @@ impl<K: Key> KeyRange<K> {
         from: K::ZERO,
         to: None,
     };
+
+    #[inline(always)]
+    pub fn is_all(&self) -> bool {
+        self.to.is_none() && self.from == K::ZERO
+    }
 
     #[inline(always)]
     pub fn ends_after(&self, key: &K) -> bool {

@@ -67,7 +67,7 @@ pub fn sort_distinct<K: Key>(keys: &mut Vec<K>) {
 /// Marks which of some sorted keys occur in tables.
 pub struct Matcher<K> {
     marks: Vec<bool>,
-    /// A bit for each key's hash. It only selects what is then compared exactly.
+    /// Two bits for each key's hash. It only selects what is then compared exactly.
     filter: Vec<u64>,
     suspects: Vec<K>,
 }
@@ -110,24 +110,28 @@ impl<K: Key> Matcher<K> {
     /// Marks through the filter, at a cost that does not grow with the number of `keys`:
     /// best for many tables that hold few of them.
     pub fn mark_rare(&mut self, keys: &[K], table: &Table<K>, codec: &mut Codec<K>) -> Result<()> {
-        let bits = (keys.len() * 16).next_power_of_two().max(64);
-        let slot = |key: &K| (key.hash() >> (64 - bits.trailing_zeros())) as usize;
+        let words = (keys.len() / 4).next_power_of_two();
+        let probe = |key: &K| {
+            let hash = key.hash();
+            let bits = 1 << (hash >> 58) | 1 << (hash >> 52 & 63);
+            ((hash >> 30) as usize & (words - 1), bits)
+        };
         if self.filter.is_empty() {
-            self.filter.resize(bits / 64, 0);
-            for slot in keys.iter().map(slot) {
-                self.filter[slot / 64] |= 1 << (slot % 64);
+            self.filter.resize(words, 0);
+            for (word, bits) in keys.iter().map(probe) {
+                self.filter[word] |= bits;
             }
         }
         table.scan_near(keys, codec, |held, near| {
             if self.suspects.len() < held.len() {
                 self.suspects.resize(held.len(), K::ZERO);
             }
-            let (filter, suspects) = (self.filter.as_slice(), self.suspects.as_mut_slice());
+            let (filter, suspects) = (&self.filter[..words], self.suspects.as_mut_slice());
             let mut count = 0;
             for key in held {
-                let slot = slot(key);
+                let (word, bits) = probe(key);
                 suspects[count] = *key;
-                count += (filter[slot / 64] >> (slot % 64)) as usize & 1;
+                count += usize::from(filter[word] & bits == bits);
             }
             let mut at = near.start;
             for suspect in &suspects[..count] {

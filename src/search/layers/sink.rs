@@ -47,6 +47,17 @@ impl<K: Key> Sink<'_, K> {
         }
     }
 
+    /// Pushes the first `count` of `keys`, without a branch on `count`.
+    #[inline(always)]
+    pub fn push_first<const N: usize>(&mut self, count: usize, keys: &[K; N]) {
+        if self.range.is_all() {
+            self.keys.extend_from_slice(keys);
+            self.keys.truncate(self.keys.len() - (N - count));
+        } else {
+            keys[..count].iter().for_each(|&key| self.push(key));
+        }
+    }
+
     /// False if no key that differs from `key` only in its clear `low_bits` would be kept.
     #[inline(always)]
     pub fn may_want(&self, key: &K, low_bits: usize) -> bool {

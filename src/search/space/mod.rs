@@ -9,7 +9,7 @@ mod roots;
 use std::sync::Arc;
 
 use super::layers::Expander;
-use crate::board::{Board, Packing, Side};
+use crate::board::{Board, Cell, Packing, Side, WALL, Walker};
 use crate::prune::{BoxMoves, Rules};
 use crate::store::Key;
 
@@ -44,7 +44,7 @@ impl Space {
             .cells()
             .filter(|&cell| moves.is_live(cell) || ends[usize::from(cell)])
             .collect();
-        box_cells.sort_unstable_by_key(|&cell| (board.place(cell).1, board.place(cell).0));
+        sort_by_progress(&board, &mut box_cells);
         let fits_bitboards = board.layout.is_some() && box_cells.len() + 9 <= DENSE_KEY_BITS;
         let packing = Packing::new(&board, box_cells, !fits_bitboards);
         Arc::new(Self {
@@ -73,4 +73,23 @@ impl Space {
             side,
         })
     }
+}
+
+/// Puts the cells near the start's boxes first and those near the goals last. States that are
+/// about as far along then lie together in key order, which makes tables smaller and lets a merge
+/// skip more of the old layers.
+fn sort_by_progress(board: &Arc<Board>, cells: &mut [Cell]) {
+    const MOST_SAMPLES: usize = 32;
+    let mut progress = vec![0i32; board.cell_count()];
+    let mut walker = Walker::new(board);
+    for (side, sign) in [(Side::Forward, 1), (Side::Backward, -1)] {
+        let ends = board.source(side);
+        for &end in ends.iter().step_by(ends.len().div_ceil(MOST_SAMPLES)) {
+            walker.measure(end, WALL);
+            for &cell in &*cells {
+                progress[usize::from(cell)] += sign * walker.steps_to(cell).map_or(0, i32::from);
+            }
+        }
+    }
+    cells.sort_by_key(|&cell| progress[usize::from(cell)]);
 }
