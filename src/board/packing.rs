@@ -47,6 +47,10 @@ impl Packing {
                 .map_or(self.cell_of_slot.len(), |width| width * self.box_count)
     }
 
+    pub fn signature(&self) -> (&[Cell], usize) {
+        (&self.cell_of_slot, self.key_bits())
+    }
+
     /// The bit of a key that stands for a box on `cell`, where the boxes are not a list.
     pub fn bit_of(&self, cell: Cell) -> Option<usize> {
         let slot = self.slot_of_cell[usize::from(cell)];

@@ -5,6 +5,7 @@ use std::{fmt, io};
 
 use super::text;
 use crate::format::FormatError;
+use crate::job::JobError;
 
 const SIGPIPE: u8 = 13;
 
@@ -89,6 +90,19 @@ impl From<FormatError> for Failure {
         match error {
             FormatError::Io { .. } => Self::fault(error),
             FormatError::Content { .. } => Self::usage(error),
+        }
+    }
+}
+
+impl From<JobError> for Failure {
+    fn from(error: JobError) -> Self {
+        match error {
+            JobError::Usage(_) => Self::usage(error),
+            JobError::DiskFull(_) => Self::new(Status::Limit, error),
+            JobError::Damaged(_) => Self::fault(format_args!(
+                "{error}; `sokodeep resume --repair` computes what is damaged again"
+            )),
+            _ => Self::fault(error),
         }
     }
 }

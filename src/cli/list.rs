@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::exit::{Failure, Status};
-use super::input::{self, Entries, Selection};
+use super::input::{self, Entries};
 use super::text::{self, printable};
 use crate::format::Entry;
+use crate::job::Selection;
 use crate::level::Level;
 
 #[derive(clap::Args)]

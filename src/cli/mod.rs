@@ -4,6 +4,8 @@ mod exit;
 mod input;
 mod list;
 mod settings;
+mod signals;
+mod solve;
 mod text;
 mod verify;
 
@@ -24,6 +26,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find a solution with the fewest pushes, or prove that there is none
+    Solve(solve::SolveArgs),
+    /// Continue a job from its folder
+    Resume(solve::ResumeArgs),
     /// Replay solutions and report their metrics
     Verify(verify::Args),
     /// Show the levels of a file, and what is wrong with any of them
@@ -38,6 +44,8 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Solve(args) => solve::solve(&args),
+        Command::Resume(args) => solve::resume(&args),
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
         Command::Completions { shell } => print_completions(shell),

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::exit::Failure;
+use crate::job::Limit;
 
 const RED: &str = "\x1b[1;31m";
 const YELLOW: &str = "\x1b[1;33m";
+const BOLD: &str = "\x1b[1m";
 const RESET: &str = "\x1b[0m";
 
 /// Text from a file or a path, with the characters that steer a terminal shown as escapes.
@@ -38,6 +41,62 @@ pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+/// `1,234,567`.
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// A timer: `0:07`, `12:07`, `3:12:07`.
+pub fn clock(seconds: f64) -> String {
+    let whole = seconds as u64;
+    match (whole / 3600, whole / 60 % 60, whole % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// A time taken: `0.4 ms`, `2.51 s`, `12:07`.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..0.1 => format!("{:.1} ms", seconds * 1e3),
+        ..60.0 => format!("{seconds:.2} s"),
+        _ => clock(seconds),
+    }
+}
+
+/// `Level 3 (its title)`.
+pub fn level_name(number: usize, title: &str) -> String {
+    if title.is_empty() || title == number.to_string() {
+        format!("Level {number}")
+    } else {
+        format!("Level {number} ({})", printable(title))
+    }
+}
+
+pub fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "the time limit",
+        Limit::Memory => "the memory limit",
+        Limit::Disk => "the disk limit",
+        Limit::Work => "the work limit",
+        Limit::Signal => "a signal",
+    }
+}
+
+/// A path as one word that a shell takes literally.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let prefix = if text.starts_with('-') { "./" } else { "" };
+    if text
+        .chars()
+        .all(|character| character.is_ascii_alphanumeric() || "/._-+:,".contains(character))
+    {
+        format!("{prefix}{text}")
+    } else {
+        format!("'{prefix}{}'", text.replace('\'', r"'\''"))
+    }
+}
+
 /// Whether to colour what goes to a stream.
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal()
@@ -51,6 +110,10 @@ pub fn error(message: impl Display) {
 
 pub fn warning(message: impl Display) {
     tell(YELLOW, "warning", &message.to_string());
+}
+
+pub fn note(message: impl Display) {
+    tell(BOLD, "note", &message.to_string());
 }
 
 fn tell(colour: &str, label: &str, message: &str) {

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::exit::{Failure, Status};
-use super::input::{self, Entries, Selection};
+use super::input::{self, Entries};
 use super::text::{self, counted, printable};
 use crate::format::{Entry, StoredSolution, moves_in_file, parse_lurd};
+use crate::job::Selection;
 use crate::level::{Level, Metrics, ReplayError};
 
 #[derive(clap::Args)]

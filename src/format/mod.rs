@@ -30,7 +30,7 @@ pub use write::write_entry;
 
 const MIB: u64 = 1 << 20;
 /// The largest file, before and after run lengths are expanded.
-const MAX_FILE_BYTES: u64 = 256 * MIB;
+pub(crate) const MAX_FILE_BYTES: u64 = 256 * MIB;
 /// The longest line, and the largest board once it is expanded.
 const MAX_ITEM_BYTES: u64 = 16 * MIB;
 /// The most lines in a board, or kept between two boards.

@@ -16,6 +16,12 @@ pub enum JobError {
     /// A stored file is not as it was written.
     #[error("{0}")]
     Damaged(String),
+    /// The disk had no room for a checkpoint. The one before it stands.
+    #[error("{0}")]
+    DiskFull(String),
+    /// Another process is running the job.
+    #[error("{0}")]
+    InUse(String),
     /// The solver caught itself in a mistake, and so gives no answer.
     #[error("internal error: {0}")]
     Internal(String),
@@ -23,7 +29,14 @@ pub enum JobError {
 
 impl From<StoreError> for JobError {
     fn from(error: StoreError) -> Self {
+        Self::from(&error)
+    }
+}
+
+impl From<&StoreError> for JobError {
+    fn from(error: &StoreError) -> Self {
         match error {
+            StoreError::DiskFull { .. } => Self::DiskFull(error.to_string()),
             StoreError::Damaged { .. } => Self::Damaged(error.to_string()),
             _ => Self::Io(error.to_string()),
         }

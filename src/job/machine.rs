@@ -37,6 +37,7 @@ impl Limits {
 
 /// How much of `limit` is left for searches, beside what the process holds now.
 pub fn memory_left(limit: u64) -> u64 {
+    trim_heap();
     limit.saturating_sub(resident_bytes() + UNPLANNED_BYTES)
 }
 
@@ -96,5 +97,15 @@ pub fn return_freed_memory() {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+    }
+}
+
+/// What an earlier search freed must not count against the next.
+#[allow(unsafe_code)]
+fn trim_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `malloc_trim` only gives free pages back, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }

@@ -1,12 +1,30 @@
-//! Runs searches under a configuration and its limits.
+//! Runs searches under a configuration and its limits, and keeps their work safe.
+//!
+//! A [`Job`] is a file of levels, settings, and a [folder](folder) with all that is known so far.
+//! [`solve`] is the same search for one level, with nothing kept.
 
 mod attempt;
 pub mod config;
 mod error;
-mod machine;
+mod export;
+pub mod folder;
+pub mod machine;
 mod outcome;
+mod progress;
+mod record;
+mod run;
+mod selection;
+mod setup;
 mod single;
+mod source;
 
 pub use error::JobError;
 pub use outcome::{Answer, Limit, Outcome};
+pub use progress::Progress;
+pub use run::{Ending, Observer};
+pub use selection::Selection;
+pub use setup::{Job, Stored};
 pub use single::solve;
+pub use source::Source;
+
+type Result<T> = std::result::Result<T, JobError>;

@@ -60,7 +60,9 @@ impl Limit {
         match error {
             StoreError::DiskLimit | StoreError::DiskFull { .. } => Some(Self::Disk),
             StoreError::MemoryLimit => Some(Self::Memory),
-            StoreError::Io { .. } | StoreError::Damaged { .. } => None,
+            StoreError::Io { .. } | StoreError::Damaged { .. } | StoreError::NewerFormat { .. } => {
+                None
+            }
         }
     }
 }

@@ -10,6 +10,6 @@ pub mod tests;
 
 pub use layers::Pool;
 pub use pace::Pace;
-pub use prover::{Prover, ProverSetup, Verdict, prover};
-pub use report::{Gauge, Report};
+pub use prover::{Prover, ProverSetup, SavedProver, Verdict, prover};
+pub use report::{Gauge, Report, SideReport};
 pub use space::{Kernel, Space};

@@ -27,6 +27,19 @@ impl SideReport {
         self.layers.len().saturating_sub(1) as u64
     }
 
+    /// States expanded in a second, over the last few layers.
+    pub fn rate(&self) -> f64 {
+        let recent = self.layers.windows(2).rev().take(3);
+        let (states, seconds) = recent.fold((0, 0.0), |sum, pair| {
+            (sum.0 + pair[0].states, sum.1 + pair[1].seconds)
+        });
+        if seconds > 0.0 {
+            states as f64 / seconds
+        } else {
+            0.0
+        }
+    }
+
     pub fn states(&self) -> u64 {
         self.layers.iter().map(|layer| layer.states).sum()
     }
@@ -45,6 +58,17 @@ pub struct Report {
 }
 
 impl Report {
+    /// Every finished layer was tested for a meeting with the other side's last.
+    pub(super) fn update_bound(&mut self) {
+        let PerSide { forward, backward } = &self.sides;
+        let are_seeded = !forward.layers.is_empty() && !backward.layers.is_empty();
+        self.lower_bound = if are_seeded {
+            forward.depth() + backward.depth() + 1
+        } else {
+            0
+        };
+    }
+
     pub fn expanded(&self) -> u64 {
         self.sides.forward.expanded + self.sides.backward.expanded
     }

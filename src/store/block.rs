@@ -5,6 +5,7 @@
 //! The format does not depend on the width of the key type.
 
 use std::io;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
@@ -26,6 +27,14 @@ pub struct Span {
     pub keys: u32,
     pub compressed: bool,
     pub checksum: u32,
+}
+
+impl Span {
+    /// The block's bytes, in a segment that begins at `start`.
+    pub fn within(&self, start: u64) -> Range<usize> {
+        let first = (start + self.offset) as usize;
+        first..first + self.bytes as usize
+    }
 }
 
 /// One thread's zstd contexts and buffers, made when first needed.

@@ -25,8 +25,8 @@ impl Budget {
         self.limit.saturating_sub(self.used())
     }
 
-    pub fn is_overdrawn(&self) -> bool {
-        self.used() > self.limit
+    pub fn overdraft(&self) -> u64 {
+        self.used().saturating_sub(self.limit)
     }
 
     /// A reservation of nothing, to be grown.
@@ -57,6 +57,10 @@ pub struct Reservation {
 }
 
 impl Reservation {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     #[must_use]
     pub fn try_grow(&mut self, bytes: u64) -> bool {
         let Budget { limit, used } = &*self.budget;

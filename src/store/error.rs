@@ -21,6 +21,12 @@ pub enum StoreError {
     },
     #[error("{}: damaged: {why}", path.display())]
     Damaged { path: PathBuf, why: String },
+    #[error("{}: the job has format {found}, and this version of sokodeep reads only up to format {known}", path.display())]
+    NewerFormat {
+        path: PathBuf,
+        found: u32,
+        known: u32,
+    },
 }
 
 impl StoreError {

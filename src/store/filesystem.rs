@@ -14,6 +14,11 @@ pub trait FileSystem: Send + Sync {
     fn sync(&self, path: &Path) -> io::Result<()>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
+    fn truncate(&self, path: &Path, length: u64) -> io::Result<()>;
+    /// Succeeds if the folder exists.
+    fn create_folder(&self, path: &Path) -> io::Result<()>;
+    /// Fails unless the folder is empty.
+    fn remove_folder(&self, path: &Path) -> io::Result<()>;
 }
 
 pub struct RealFileSystem;
@@ -37,5 +42,17 @@ impl FileSystem for RealFileSystem {
 
     fn remove(&self, path: &Path) -> io::Result<()> {
         fs::remove_file(path)
+    }
+
+    fn truncate(&self, path: &Path, length: u64) -> io::Result<()> {
+        OpenOptions::new().write(true).open(path)?.set_len(length)
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        fs::create_dir_all(path)
+    }
+
+    fn remove_folder(&self, path: &Path) -> io::Result<()> {
+        fs::remove_dir(path)
     }
 }

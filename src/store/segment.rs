@@ -7,9 +7,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::block::Span;
-use super::file::TableFile;
-use super::mapping::WINDOW;
+use super::file::{NewFile, TableFile};
+use super::mapping::{Mapping, WINDOW};
 use super::{Codec, Key, Reservation, Result, StoreError, encoding};
+
+/// What a segment adds to the files of a checkpoint, with all their copies.
+pub(super) const SEGMENT_OVERHEAD: u64 = 768;
+/// Larger writes make the kernel cache, and then map, larger pieces of a file at once.
+pub(super) const WRITE_SIZE: usize = 128 << 10;
 
 pub(super) struct Block<K> {
     pub first: K,
@@ -26,7 +31,7 @@ pub(super) enum Bytes {
     },
     Mapped {
         file: Arc<TableFile>,
-        start: usize,
+        place: Place,
     },
 }
 
@@ -35,31 +40,84 @@ pub(super) struct Segment<K> {
     pub bytes: Bytes,
     /// The size of the blocks, without the index.
     pub block_bytes: u64,
-    pub _memory: Vec<Reservation>,
+    pub _room: Vec<Reservation>,
 }
 
-/// Follows the blocks in a file.
+/// Where a segment lies in its file: the blocks, then the index.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub start: u64,
+    pub block_bytes: u64,
+    index_bytes: u64,
+    index_checksum: u32,
+}
+
 #[derive(Serialize, Deserialize)]
-struct Index {
-    key_words: usize,
-    firsts: Vec<u64>,
-    spans: Vec<Span>,
+pub(super) struct Index {
+    pub key_words: usize,
+    pub firsts: Vec<u64>,
+    pub spans: Vec<Span>,
 }
 
-pub(super) fn index_bytes<K: Key>(blocks: &[Block<K>]) -> Vec<u8> {
-    encoding::to_bytes(&Index {
+/// Writes the last of a segment's bytes, and its index.
+pub(super) fn finish_segment<K: Key>(
+    file: &mut NewFile,
+    rest: &[u8],
+    blocks: &[Block<K>],
+) -> Result<Place> {
+    let index = encoding::to_bytes(&Index {
         key_words: K::WORDS,
         firsts: blocks
             .iter()
             .flat_map(|block| block.first.to_words())
             .collect(),
         spans: blocks.iter().map(|block| block.span).collect(),
+    });
+    rest.chunks(WRITE_SIZE)
+        .try_for_each(|bytes| file.append(bytes))?;
+    let block_bytes = blocks.iter().map(|block| u64::from(block.span.bytes)).sum();
+    let start = file.len() - block_bytes;
+    file.append(&index)?;
+    Ok(Place {
+        start,
+        block_bytes,
+        index_bytes: index.len() as u64,
+        index_checksum: crc32fast::hash(&index),
     })
+}
+
+impl Index {
+    pub fn read(mapping: &Mapping, place: &Place, path: &Path) -> Result<Self> {
+        let damaged = |why: &str| StoreError::damaged(path, format!("its index {why}"));
+        let start = place.start.saturating_add(place.block_bytes) as usize;
+        let range = start..start.saturating_add(place.index_bytes as usize);
+        let bytes = mapping
+            .bytes()
+            .get(range.clone())
+            .ok_or_else(|| damaged("lies past its end"))?;
+        if crc32fast::hash(bytes) != place.index_checksum {
+            return Err(damaged("does not match its checksum"));
+        }
+        let index: Self = encoding::from_bytes(bytes)
+            .map_err(|why| damaged(&format!("cannot be read: {why}")))?;
+        mapping.release(range);
+        let fits = |span: &Span| {
+            span.keys > 0 && span.offset.saturating_add(span.bytes.into()) <= place.block_bytes
+        };
+        let is_sound = !index.firsts.is_empty()
+            && index.spans.len().checked_mul(index.key_words) == Some(index.firsts.len())
+            && index.spans.iter().all(fits);
+        if is_sound {
+            Ok(index)
+        } else {
+            Err(damaged("does not fit its blocks"))
+        }
+    }
 }
 
 /// Puts blocks in key order and numbers their keys.
 pub(super) fn arrange<K: Key>(blocks: &mut [Block<K>]) {
-    blocks.sort_unstable_by(|a, b| a.first.cmp(&b.first));
+    blocks.sort_unstable_by_key(|block| block.first);
     let mut before = 0;
     for block in blocks {
         block.before = before;
@@ -109,15 +167,13 @@ impl<'a, K: Key> Reader<'a, K> {
         if let Some(keys) = decoded {
             return Ok(keys);
         }
-        let within = |start: usize| {
-            let start = start + span.offset as usize;
-            start..start + span.bytes as usize
-        };
         let (bytes, path) = match &self.segment.bytes {
-            Bytes::Resident { bytes, .. } => (&bytes[within(0)], Path::new("a table in memory")),
-            Bytes::Mapped { file, start } => {
-                self.touch(within(*start));
-                (&file.mapping.bytes()[within(*start)], file.path())
+            Bytes::Resident { bytes, .. } => {
+                (&bytes[span.within(0)], Path::new("a table in memory"))
+            }
+            Bytes::Mapped { file, place } => {
+                self.touch(span.within(place.start));
+                (&file.mapping.bytes()[span.within(place.start)], file.path())
             }
         };
         codec

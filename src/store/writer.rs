@@ -6,12 +6,13 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::file::NewFile;
-use super::segment::{Block, Bytes, Segment, arrange, index_bytes};
+use super::segment::{
+    Block, Bytes, SEGMENT_OVERHEAD, Segment, WRITE_SIZE, arrange, finish_segment,
+};
 use super::{Codec, Key, Reservation, Result, Store, StoreError, Table};
 
 /// A search this small runs in memory whatever the disk limit.
 const ALWAYS_ALLOWED: u64 = 64 << 10;
-const WRITE_SIZE: usize = 128 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TableKind {
@@ -24,15 +25,15 @@ pub enum TableKind {
 pub struct TableWriter<'a, K> {
     store: &'a Store,
     kind: TableKind,
-    state: Mutex<State<K>>,
+    state: Mutex<State<'a, K>>,
 }
 
-struct State<K> {
+struct State<'a, K> {
     blocks: Vec<Block<K>>,
     /// All the bytes while there is no file, else those not yet written.
     pending: Vec<u8>,
     length: u64,
-    file: Option<NewFile>,
+    file: Option<NewFile<'a>>,
     resident: Reservation,
     disk: Reservation,
     decoded: Reservation,
@@ -111,11 +112,10 @@ impl<'a, K: Key> TableWriter<'a, K> {
         state.blocks.shrink_to_fit();
         let bytes = match state.file {
             Some(mut file) => {
-                state.pending.extend(index_bytes(&state.blocks));
-                file.append(&state.pending)?;
+                let place = finish_segment(&mut file, &state.pending, &state.blocks)?;
                 Bytes::Mapped {
                     file: file.finish()?,
-                    start: 0,
+                    place,
                 }
             }
             None => {
@@ -130,7 +130,11 @@ impl<'a, K: Key> TableWriter<'a, K> {
             blocks: state.blocks,
             bytes,
             block_bytes: state.length,
-            _memory: vec![state.decoded, state.index],
+            _room: vec![
+                state.decoded,
+                state.index,
+                self.store.folder.disk.charge(SEGMENT_OVERHEAD),
+            ],
         };
         Ok(Table {
             segments: vec![segment],
@@ -138,16 +142,17 @@ impl<'a, K: Key> TableWriter<'a, K> {
     }
 }
 
-impl<K> State<K> {
-    fn append(&mut self, store: &Store, bytes: &[u8]) -> Result<()> {
+impl<'a, K> State<'a, K> {
+    fn append(&mut self, store: &'a Store, bytes: &[u8]) -> Result<()> {
         let size = bytes.len() as u64;
         if self.file.is_none() {
+            let with_index = size + size_of::<Block<K>>() as u64;
             if !self.resident.try_grow(size) {
                 self.move_to_file(store)?;
-            } else if store.resident.used() <= ALWAYS_ALLOWED {
-                self.disk.force_grow(size);
-            } else if !self.disk.try_grow(size) {
-                return Err(StoreError::DiskLimit);
+            } else if store.resident.used() <= ALWAYS_ALLOWED && !store.folder.has_files() {
+                self.disk.force_grow(with_index);
+            } else {
+                store.folder.take_room(&mut self.disk, with_index)?;
             }
         }
         self.length += size;
@@ -163,9 +168,9 @@ impl<K> State<K> {
         Ok(())
     }
 
-    fn move_to_file(&mut self, store: &Store) -> Result<()> {
+    fn move_to_file(&mut self, store: &'a Store) -> Result<()> {
         self.disk.release();
-        let file = self.file.insert(store.folder.create()?);
+        let file = self.file.insert(store.folder.create(false)?);
         for bytes in std::mem::take(&mut self.pending).chunks(WRITE_SIZE) {
             file.append(bytes)?;
         }

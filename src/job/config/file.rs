@@ -22,6 +22,15 @@ const BUILT_IN: [(&str, &str); 3] = [
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 impl Config {
+    /// The prover alone, with dead squares and freeze deadlocks.
+    pub(crate) fn plain_bfs() -> Self {
+        let mut config = Self::default();
+        config
+            .apply_file("plain-bfs")
+            .expect("the built-in configs are valid");
+        config
+    }
+
     /// Applies a TOML file, or a built-in config: `minimal`, `recommended` or `plain-bfs`.
     ///
     /// # Errors

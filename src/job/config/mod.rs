@@ -15,6 +15,8 @@ mod reference;
 mod size;
 mod value;
 
+use std::collections::BTreeMap;
+
 pub(crate) use declare::Declaration;
 pub use duration::TimeLimits;
 pub use error::ConfigError;
@@ -47,6 +49,14 @@ impl Config {
             .filter(|option| option.shapes_search())
             .map(|option| (option.key(), (option.text)(self), (option.text)(other)))
             .filter(|(_, ours, theirs)| ours != theirs)
+            .collect()
+    }
+
+    /// Every key and its value, as [`Self::set`] takes them.
+    pub(crate) fn to_map(&self) -> BTreeMap<String, String> {
+        OPTIONS
+            .iter()
+            .map(|option| (option.key(), (option.text)(self)))
             .collect()
     }
 }

@@ -3,6 +3,8 @@
 //! A declaration is `field: Type = default, Access, Effect;`, with `, check` before the `;` where
 //! the type alone allows too much. Its doc comment is also its help and its line in the reference.
 
+use std::time::Duration;
+
 use super::declare::{choices, options};
 use super::{Size, TimeLimits};
 
@@ -20,6 +22,12 @@ options! {
     /// Time for each level, such as `10s`. A list such as `10s,100s,20m` gives one limit for each
     /// pass over the levels.
     time_limit: TimeLimits = TimeLimits::default(), Flag, KeepsTables;
+
+    /// Time for the whole run, over all its levels and passes.
+    total_time: Option<Duration> = None, Flag, KeepsTables;
+
+    /// How often a job commits its work, and so the most that a crash can lose.
+    checkpoint_every: Duration = Duration::from_secs(60), Flag, KeepsTables;
 
     /// Stop a level after expanding this many states. Unlike a time limit, it repeats exactly.
     max_expanded: Option<u64> = None, Flag, KeepsTables;

@@ -9,7 +9,7 @@ use super::expand::Expansion;
 use super::merge::{Merge, Merged};
 use super::{Crew, Expanders, Run, Sieve};
 use crate::search::Pace;
-use crate::store::{Key, KeyRange, Result, StoreError, Table, TableKind};
+use crate::store::{Folder, Key, KeyRange, MemoryPlan, Result, StoreError, Table, TableKind};
 
 /// A layer that does not fit in this many passes is not worth the repeated work.
 const MOST_PASSES: u64 = 32;
@@ -33,29 +33,29 @@ pub enum Grown<K> {
 
 pub struct Growth<K> {
     /// The finished keys, which are all those below `from`.
-    layer: Table<K>,
-    from: K,
-    pass: Option<Pass<K>>,
+    pub(super) layer: Table<K>,
+    pub(super) from: K,
+    pub(super) pass: Option<Pass<K>>,
     /// Parents expanded at least once. Later passes do not count, so that disk does not change it.
     pub expanded: u64,
     /// What a pass is expected to write for each parent in its range; 0 until one is measured.
     pub bytes_per_parent: f64,
 }
 
-struct Pass<K> {
-    to: Option<K>,
+pub(super) struct Pass<K> {
+    pub(super) to: Option<K>,
     /// About how many parents lie in the pass's range.
-    span: u64,
-    next_parent: u64,
-    runs: Vec<Run<K>>,
-    compaction: Option<Compaction<K>>,
+    pub(super) span: u64,
+    pub(super) next_parent: u64,
+    pub(super) runs: Vec<Run<K>>,
+    pub(super) compaction: Option<Compaction<K>>,
 }
 
 /// The first `inputs` runs, being merged into one because there are too many.
-struct Compaction<K> {
-    inputs: usize,
-    output: Table<K>,
-    from: K,
+pub(super) struct Compaction<K> {
+    pub(super) inputs: usize,
+    pub(super) output: Table<K>,
+    pub(super) from: K,
 }
 
 impl<K: Key> Growth<K> {
@@ -79,6 +79,7 @@ impl<K: Key> Growth<K> {
         loop {
             let mut pass = match self.pass.take() {
                 Some(pass) => pass,
+                None if is_worth_a_checkpoint(&crew.store.folder) => return Ok(Grown::Paused),
                 None => self.plan_pass(recipe.parents, crew),
             };
             let span = pass.span;
@@ -145,7 +146,7 @@ impl<K: Key> Growth<K> {
             from: self.from,
             to: pass.to,
         };
-        if pass.compaction.is_some() || pass.runs.len() >= crew.store.plan.fan_in {
+        if pass.compaction.is_some() || mergeable(&pass.runs, &crew.store.plan) < pass.runs.len() {
             pass.compact(pace, crew)?;
             return Ok(Step::More);
         }
@@ -208,7 +209,31 @@ enum Step<K> {
 
 /// The bytes that a pass may plan to write. The margin is for a wrong estimate.
 fn room<K: Key>(crew: &Crew<K>) -> f64 {
-    0.75 * crew.store.folder.disk.free() as f64
+    0.75 * crew.store.folder.free_bytes() as f64
+}
+
+/// Whether the last checkpoint holds on to so much that the next pass should wait for a new one.
+fn is_worth_a_checkpoint(folder: &Folder) -> bool {
+    let stale = folder.stale_bytes();
+    stale > 0 && stale > folder.free_bytes() / 16
+}
+
+/// How many of the first runs one merge can take. Runs that were written with more memory have
+/// larger blocks, and a block of each must fit the buffer.
+fn mergeable<K: Key>(runs: &[Run<K>], plan: &MemoryPlan) -> usize {
+    let mut room = plan.buffer_keys::<K>() / 2;
+    let fits = |run: &&Run<K>| {
+        let block = match run {
+            Run::Held { .. } => 0,
+            Run::Stored(table) => table.blocks().map(|block| block.keys).max().unwrap_or(0),
+        };
+        room.checked_sub(block).map(|left| room = left).is_some()
+    };
+    runs.iter()
+        .take(plan.fan_in - 1)
+        .take_while(fits)
+        .count()
+        .max(2)
 }
 
 fn least_span<K: Key>(parents: &Table<K>) -> u64 {
@@ -220,7 +245,7 @@ impl<K: Key> Pass<K> {
     fn compact(&mut self, pace: &Pace, crew: &mut Crew<K>) -> Result<()> {
         let mut compaction = self.compaction.take().unwrap_or_else(|| {
             self.runs.sort_by_key(Run::bytes);
-            let inputs = (crew.store.plan.fan_in / 2).max(2);
+            let inputs = (mergeable(&self.runs, &crew.store.plan) / 2).max(2);
             Compaction {
                 inputs,
                 output: Table::empty(),

@@ -9,11 +9,13 @@ mod expand;
 mod growth;
 mod merge;
 mod ranges;
+mod saved;
 mod sink;
 
 pub use crew::{Crew, Expanders, Pool};
 pub use growth::{Grown, Growth, Recipe};
 pub use merge::Sieve;
+pub use saved::SavedGrowth;
 pub use sink::{Expander, Flow, Halt, Sink};
 
 use crate::store::{Reservation, Table};

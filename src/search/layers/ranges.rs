@@ -68,7 +68,7 @@ pub(super) fn cut<K: Key>(
         edge_work += largest;
     }
     marks.retain(|mark| whole.contains(&mark.key));
-    marks.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+    marks.sort_unstable_by_key(|mark| mark.key);
 
     let capacity = plan.buffer_keys::<K>();
     let most_merged = capacity.saturating_sub(edge_keys).max(capacity / 4);

@@ -1,38 +1,120 @@
-//! One side's layers.
+//! One side's layers, and which of them a new layer must be sifted against.
+//!
+//! A push changes the colour of one box's square, so a state can only come back after an even
+//! number of pushes. Large layers are read for that as they are. Small ones are also folded
+//! together, or a deep and narrow search would spend its time going from table to table.
 
-use crate::store::{Key, Table};
+use crate::search::layers::Crew;
+use crate::store::{Key, KeyRange, Result, StoreError, Table, TableKind, TableWriter};
 
 /// Reading this many old states costs about as much as expanding one.
 const SIFTED_PER_EXPANDED: u64 = 64;
+const SMALL_LAYER_BYTES: usize = 2 << 10;
+const LAYERS_PER_FOLD: usize = 32;
+const FULL_FOLD_BYTES: usize = 64 << 10;
 
 pub struct Frontier<K> {
     /// The states at each depth.
-    pub layers: Vec<Table<K>>,
+    layers: Vec<Table<K>>,
+    by_parity: [Seen<K>; 2],
     /// What the last layer wrote for each parent, as a guide for the next.
     pub bytes_per_parent: f64,
 }
 
+/// The states at even depths, or at odd ones.
+struct Seen<K> {
+    states: u64,
+    /// The depths that are in no fold, rising.
+    depths: Vec<usize>,
+    folds: Vec<Table<K>>,
+}
+
 impl<K: Key> Frontier<K> {
     pub fn new() -> Self {
+        let seen = |_| Seen {
+            states: 0,
+            depths: Vec::new(),
+            folds: Vec::new(),
+        };
         Self {
             layers: Vec::new(),
+            by_parity: std::array::from_fn(seen),
             bytes_per_parent: 0.0,
         }
     }
 
-    pub fn push(&mut self, layer: Table<K>, bytes_per_parent: f64) {
-        self.layers.push(layer);
-        self.bytes_per_parent = bytes_per_parent;
+    pub fn layers(&self) -> &[Table<K>] {
+        &self.layers
     }
 
-    /// The layers that a child may repeat, the latest first. A push changes the colour of one
-    /// box's square, so a state can only come back after an even number of them.
-    pub fn same_parity_as_next(&self) -> impl Iterator<Item = &Table<K>> {
-        self.layers.iter().rev().skip(1).step_by(2)
+    /// The tables that a checkpoint needs. Folds are made again from them.
+    pub fn tables_mut(&mut self) -> impl Iterator<Item = &mut Table<K>> {
+        self.layers.iter_mut()
+    }
+
+    pub fn push(&mut self, layer: Table<K>) {
+        let seen = &mut self.by_parity[self.layers.len() % 2];
+        seen.states += layer.len();
+        seen.depths.push(self.layers.len());
+        self.layers.push(layer);
+    }
+
+    /// The states that the next layer may repeat, the latest first.
+    pub fn seen_by_next(&self) -> Vec<&Table<K>> {
+        let seen = &self.by_parity[self.layers.len() % 2];
+        seen.depths
+            .iter()
+            .rev()
+            .map(|&depth| &self.layers[depth])
+            .chain(&seen.folds)
+            .collect()
     }
 
     pub fn next_cost(&self) -> u64 {
-        let sifted: u64 = self.same_parity_as_next().map(Table::len).sum();
+        let sifted = self.by_parity[self.layers.len() % 2].states;
         self.layers.last().map_or(0, Table::len) + sifted / SIFTED_PER_EXPANDED
+    }
+
+    pub fn fold_small_layers(&mut self, crew: &mut Crew<K>) -> Result<()> {
+        let seen = &mut self.by_parity[self.layers.len() % 2];
+        let is_under =
+            |table: &Table<K>, bytes: usize| table.len() <= (bytes / size_of::<K>()) as u64;
+        let small = seen
+            .depths
+            .iter()
+            .copied()
+            .filter(|&depth| is_under(&self.layers[depth], SMALL_LAYER_BYTES));
+        let small: Vec<_> = small.take(LAYERS_PER_FOLD).collect();
+        if small.len() < LAYERS_PER_FOLD {
+            return Ok(());
+        }
+        let open_fold = seen
+            .folds
+            .last()
+            .filter(|fold| is_under(fold, FULL_FOLD_BYTES));
+        let mut keys = Vec::new();
+        for table in small
+            .iter()
+            .map(|&depth| &self.layers[depth])
+            .chain(open_fold)
+        {
+            table.scan(&KeyRange::ALL, crew.codec(), |block| {
+                keys.extend_from_slice(block)
+            })?;
+        }
+        keys.sort_unstable();
+        let kept_folds = seen.folds.len() - usize::from(open_fold.is_some());
+        match TableWriter::write(&crew.store.clone(), TableKind::Layer, &keys, crew.codec()) {
+            Ok(fold) => {
+                seen.folds.truncate(kept_folds);
+                seen.folds.push(fold);
+                seen.depths
+                    .retain(|depth| small.binary_search(depth).is_err());
+                Ok(())
+            }
+            // A fold only saves time.
+            Err(StoreError::DiskLimit | StoreError::MemoryLimit) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 }

@@ -7,18 +7,22 @@
 
 mod frontier;
 mod path;
+mod saved;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use frontier::Frontier;
+pub use saved::SavedProver;
 
 use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve};
 use super::report::LayerReport;
 use super::{Gauge, Pace, Space};
 use crate::board::{PerSide, Push, Side};
-use crate::store::{Key, KeyTask, Result, Store, Table, TableKind, TableWriter, with_key};
+use crate::store::{
+    Key, KeyTask, Loader, Result, Saver, Store, Table, TableKind, TableWriter, with_key,
+};
 
 pub enum Verdict {
     /// No solution has fewer pushes.
@@ -42,6 +46,9 @@ pub struct ProverSetup {
 pub trait Prover: Send {
     /// Searches on. After a pause or a limit it can be called again.
     fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    fn save(&mut self, saver: &mut Saver) -> Result<SavedProver>;
+    /// Puts a new prover where a saved one, of the same setup, was.
+    fn load(&mut self, saved: &SavedProver, loader: &Loader) -> Result<()>;
 }
 
 pub fn prover(setup: ProverSetup) -> Box<dyn Prover> {
@@ -91,6 +98,14 @@ struct Growing<K> {
 }
 
 impl<K: Key> Prover for Bidirectional<K> {
+    fn save(&mut self, saver: &mut Saver) -> Result<SavedProver> {
+        self.saved(saver)
+    }
+
+    fn load(&mut self, saved: &SavedProver, loader: &Loader) -> Result<()> {
+        self.restore(saved, loader)
+    }
+
     fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
         loop {
             let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
@@ -98,14 +113,14 @@ impl<K: Key> Prover for Bidirectional<K> {
             match self.grow(&mut growing, pace) {
                 Ok(Grown::Layer(layer)) if layer.is_empty() => return Ok(Verdict::Unsolvable),
                 Ok(Grown::Layer(layer)) => self.record(growing, layer),
-                Ok(Grown::Met(key)) => return self.path_through(key, side).map(Verdict::Optimal),
                 unfinished => {
                     self.growing = Some(growing);
-                    let is_pause = matches!(unfinished?, Grown::Paused);
-                    return Ok(if is_pause {
-                        Verdict::Paused
-                    } else {
-                        Verdict::OutOfWork
+                    return Ok(match unfinished? {
+                        Grown::Met(key) => self
+                            .path_through(key, side, pace)?
+                            .map_or(Verdict::Paused, Verdict::Optimal),
+                        Grown::OutOfWork => Verdict::OutOfWork,
+                        _ => Verdict::Paused,
                     });
                 }
             }
@@ -121,7 +136,7 @@ impl<K: Key> Bidirectional<K> {
     fn start_layer(&self) -> Growing<K> {
         let unseeded = Side::BOTH
             .into_iter()
-            .find(|&side| self.sides[side].layers.is_empty());
+            .find(|&side| self.sides[side].layers().is_empty());
         let backward_is_cheaper =
             || self.sides.backward.next_cost() < self.sides.forward.next_cost();
         let cheaper = || {
@@ -145,12 +160,13 @@ impl<K: Key> Bidirectional<K> {
 
     fn grow(&mut self, growing: &mut Growing<K>, pace: &Pace) -> Result<Grown<K>> {
         let (started, side, before) = (Instant::now(), growing.side, growing.growth.expanded);
+        self.sides[side].fold_small_layers(&mut self.crew)?;
         let sieve = Sieve {
-            without: self.sides[side].same_parity_as_next().collect(),
-            meeting: self.sides[side.opposite()].layers.last(),
+            without: self.sides[side].seen_by_next(),
+            meeting: self.sides[side.opposite()].layers().last(),
         };
         let reached = &self.gauge.reached;
-        let Some(parents) = self.sides[side].layers.last() else {
+        let Some(parents) = self.sides[side].layers().last() else {
             let store = Arc::clone(&self.crew.store);
             let parents =
                 &TableWriter::write(&store, TableKind::Run, &[K::ZERO], self.crew.codec())?;
@@ -196,15 +212,17 @@ impl<K: Key> Bidirectional<K> {
             growth,
             seconds,
         } = growing;
+        // Whole microseconds keep the stored records short.
+        let seconds = (seconds * 1e6).round() / 1e6;
         let mut report = self.gauge.lock();
         report.sides[side].layers.push(LayerReport {
             states: layer.len(),
             bytes: layer.bytes(),
             seconds,
         });
-        self.sides[side].push(layer, growth.bytes_per_parent);
-        if !self.sides.backward.layers.is_empty() {
-            report.lower_bound = report.sides.forward.depth() + report.sides.backward.depth() + 1;
-        }
+        self.sides[side].push(layer);
+        self.sides[side].bytes_per_parent = growth.bytes_per_parent;
+        report.growing = None;
+        report.update_bound();
     }
 }

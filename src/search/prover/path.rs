@@ -2,6 +2,7 @@
 //! and looked up one layer back.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::Bidirectional;
 use crate::board::{Push, Side};
@@ -10,14 +11,26 @@ use crate::search::layers::{Halt, Sink};
 use crate::store::sorted::sort_distinct;
 use crate::store::{Key, KeyRange, Result, StoreError};
 
+const GRACE: Duration = Duration::from_millis(400);
+
 impl<K: Key> Bidirectional<K> {
     /// The pushes of a solution through `meeting`, a state of the layer that `grown` was making.
-    pub(super) fn path_through(&mut self, meeting: K, grown: Side) -> Result<Vec<Push>> {
+    /// `None` if it takes so long that a stop cannot wait for it.
+    pub(super) fn path_through(
+        &mut self,
+        meeting: K,
+        grown: Side,
+        pace: &Pace,
+    ) -> Result<Option<Vec<Push>>> {
+        let started = Instant::now();
         let mut pushes = Vec::new();
         for side in Side::BOTH {
-            let depth = self.sides[side].layers.len() - usize::from(side != grown);
+            let depth = self.sides[side].layers().len() - usize::from(side != grown);
             let mut state = meeting;
             for earlier in (0..depth).rev() {
+                if started.elapsed() > GRACE && pace.must_stop() {
+                    return Ok(None);
+                }
                 let neighbour = self.neighbour_in(side, earlier, state)?;
                 let [before, after] = match side {
                     Side::Forward => [neighbour, state],
@@ -36,13 +49,13 @@ impl<K: Key> Bidirectional<K> {
                 pushes.reverse();
             }
         }
-        Ok(pushes)
+        Ok(Some(pushes))
     }
 
     /// The least state at `depth` of `side` that leads to `state`. The other side's moves undo
     /// this side's, and its pruning spares every state on a solution.
     fn neighbour_in(&mut self, side: Side, depth: usize, state: K) -> Result<K> {
-        let layer = &self.sides[side].layers[depth];
+        let layer = &self.sides[side].layers()[depth];
         let capacity = self.crew.store.plan.buffer_keys::<K>().min(256);
         let mut least: Option<K> = None;
         let mut look_up = |keys: &mut Vec<K>| {

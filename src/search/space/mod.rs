@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::layers::Expander;
 use crate::board::{Board, Cell, Packing, Side, WALL, Walker};
 use crate::prune::{BoxMoves, Rules};
-use crate::store::Key;
+use crate::store::{Key, encoding};
 
 /// The widest key that the bitboard code is compiled for.
 const DENSE_KEY_BITS: usize = 256;
@@ -54,6 +54,16 @@ impl Space {
             rules,
             kernel,
         })
+    }
+
+    /// Changes with anything that changes what a key means, so that saved keys are never misread.
+    pub fn signature(&self) -> u32 {
+        let places: Vec<_> = self
+            .board
+            .cells()
+            .map(|cell| self.board.place(cell))
+            .collect();
+        crc32fast::hash(&encoding::to_bytes(&(places, self.packing.signature())))
     }
 
     pub fn expander<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {

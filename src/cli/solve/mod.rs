@@ -1,0 +1,137 @@
+//! `sokodeep solve` and `sokodeep resume`.
+
+mod display;
+mod printer;
+mod result;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use printer::Printer;
+
+use super::exit::{Failure, Status};
+use super::settings::Settings;
+use super::signals::Signals;
+use super::{input, text};
+use crate::job::config::Config;
+use crate::job::{Ending, Job, JobError, Selection, Source, Stored, machine};
+
+#[derive(clap::Args)]
+pub struct SolveArgs {
+    /// An XSB or SOK file, or - for standard input
+    file: PathBuf,
+    /// Keep the work in this folder; the same command then continues it
+    #[arg(long, value_name = "DIR")]
+    job: Option<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+pub struct ResumeArgs {
+    /// The job's folder
+    dir: PathBuf,
+    /// Drop what is damaged and compute it again
+    #[arg(long)]
+    repair: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// Only these positions in the file, as in 3,7-9
+    #[arg(long, value_name = "LIST")]
+    level: Option<Selection>,
+    /// Print one JSON object for each level
+    #[arg(long)]
+    json: bool,
+    /// Write the levels and their solutions to this SOK file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
+    let config = args.common.prepare(Config::default())?;
+    let source = if input::is_standard_input(&args.file) {
+        Source::read("standard input".into(), io::stdin())?
+    } else {
+        Source::open(&args.file)?
+    };
+    let signals = Signals::install()?;
+    let job = Job::start(
+        source,
+        args.common.level.clone(),
+        config,
+        args.job.as_deref(),
+    )?;
+    run(&job, &args.common, &signals, &args.file)
+}
+
+pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
+    // A mistake in the settings must show before a repair changes anything.
+    args.common.prepare(Config::default())?;
+    let signals = Signals::install()?;
+    let stored = Stored::open(&args.dir, args.repair)?;
+    stored.repairs().iter().for_each(text::warning);
+    let config = args
+        .common
+        .settings
+        .apply(stored.config()?)
+        .map_err(Failure::usage)?;
+    let selection = args
+        .common
+        .level
+        .clone()
+        .map_or_else(|| stored.selection(), |level| Ok(Some(level)))?;
+    let job = stored.resume(selection, config)?;
+    run(&job, &args.common, &signals, job.source.name.as_ref())
+}
+
+impl Common {
+    fn prepare(&self, base: Config) -> Result<Config, Failure> {
+        let config = self.settings.apply(base).map_err(Failure::usage)?;
+        self.output.as_deref().map_or(Ok(()), Job::check_export)?;
+        Ok(config)
+    }
+}
+
+fn run(job: &Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
+    machine::return_freed_memory();
+    let printer = Printer::new(job, args.json, args.quiet);
+    let is_input = |path: &Path| {
+        path.canonicalize()
+            .is_ok_and(|path| input.canonicalize().ok() == Some(path))
+    };
+    let export = || {
+        args.output
+            .as_deref()
+            .map_or(Ok(()), |path| job.export(path, is_input(path)))
+    };
+    let Ending { error, folder } = job.run(&printer, signals.flag(), export);
+
+    let mut status = printer.finish();
+    let is_damaged = matches!(error, Some(JobError::Damaged(_)));
+    if let Some(error) = error {
+        status = status.max(Failure::from(error).report());
+    }
+    if let Some(signal) = signals.received() {
+        status = Status::Signal(signal);
+    }
+    if let Some(folder) = folder.filter(|_| {
+        !is_damaged
+            && (printer.has_open_levels() || matches!(status, Status::Signal(_) | Status::Fault))
+    }) {
+        text::note(format_args!(
+            "the work is kept; to go on: sokodeep resume {}{}",
+            text::shell_word(&folder),
+            printer.limit_advice()
+        ));
+    }
+    Ok(status)
+}

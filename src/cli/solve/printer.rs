@@ -1,0 +1,133 @@
+//! Prints a run: results to standard output as they come, and progress to standard error.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
+
+use super::display::Display;
+use super::result::{self, Line};
+use crate::cli::exit::{Failure, Status};
+use crate::cli::{input, text};
+use crate::format::Entry;
+use crate::job::{Answer, Job, Limit, Observer, Progress};
+
+pub struct Printer<'a> {
+    job: &'a Job,
+    json: bool,
+    started: Instant,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    display: Option<Display>,
+    status: Status,
+    tally: BTreeMap<&'static str, u64>,
+    last_limit: Option<Limit>,
+    output_failed: bool,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(job: &'a Job, json: bool, quiet: bool) -> Self {
+        let state = State {
+            display: (!quiet).then(Display::new),
+            ..State::default()
+        };
+        Self {
+            job,
+            json,
+            started: Instant::now(),
+            state: Mutex::new(state),
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("printing does not panic")
+    }
+
+    /// Prints the summary of a collection, and gives the status of all its levels.
+    pub fn finish(&self) -> Status {
+        let mut state = self.lock();
+        state.display = None;
+        let levels: u64 = state.tally.values().sum();
+        if levels > 1 && !self.json {
+            let counts: Vec<_> = state
+                .tally
+                .iter()
+                .map(|(word, count)| format!("{count} {word}"))
+                .collect();
+            let time = text::duration(self.started.elapsed().as_secs_f64());
+            state.print(format!("\n{levels} levels in {time}: {}\n", counts.join(", ")).as_bytes());
+        }
+        state.status
+    }
+
+    pub fn has_open_levels(&self) -> bool {
+        self.lock().last_limit.is_some()
+    }
+
+    /// What a resume needs, where the same limit would stop it at once.
+    pub fn limit_advice(&self) -> &'static str {
+        match self.lock().last_limit {
+            Some(Limit::Work) => " --max-expanded none",
+            Some(Limit::Disk) => " (with a larger --disk, or more free space)",
+            Some(Limit::Memory) => " (with a larger --memory)",
+            _ => "",
+        }
+    }
+
+    fn render(&self, entry: &Entry, answer: Option<&Answer>) -> Vec<u8> {
+        let mut out = Vec::new();
+        // Writing to memory cannot fail.
+        match answer {
+            _ if self.json => drop(text::write_json(&mut out, &Line::new(entry, answer))),
+            Some(answer) => drop(result::write_for_person(&mut out, entry, answer)),
+            None => {}
+        }
+        out
+    }
+}
+
+impl State {
+    fn print(&mut self, bytes: &[u8]) {
+        if self.output_failed {
+            return;
+        }
+        let mut out = io::stdout().lock();
+        if let Err(error) = out.write_all(bytes).and_then(|()| out.flush()) {
+            self.output_failed = true;
+            self.status = self.status.max(Failure::output(error).report());
+        }
+    }
+}
+
+impl Observer for Printer<'_> {
+    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) -> ControlFlow<()> {
+        let mut state = self.lock();
+        state.display.iter_mut().for_each(Display::clear);
+        input::print_warnings(&self.job.source.name, entry);
+        entry.level.as_ref().err().into_iter().for_each(text::error);
+        state.print(&self.render(entry, answer));
+
+        let (word, status) = result::classify(answer);
+        *state.tally.entry(word).or_default() += 1;
+        state.status = state.status.max(status);
+        state.last_limit = answer
+            .and_then(|answer| answer.outcome.limit())
+            .or(state.last_limit);
+        if state.output_failed {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    fn progress(&self, progress: &Progress) {
+        self.lock()
+            .display
+            .iter_mut()
+            .for_each(|display| display.show(progress));
+    }
+}

@@ -1,0 +1,93 @@
+//! A job's levels and their best solutions as a SOK file.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use super::{Job, JobError, Result};
+use crate::format::write_entry;
+use crate::store::StoreError;
+
+impl Job {
+    /// Writes the selected levels, and any others that the job has worked on.
+    pub(super) fn write_solutions(
+        &self,
+        out: &mut dyn Write,
+        path: &Path,
+        every_level: bool,
+    ) -> Result<()> {
+        let mut out = BufWriter::with_capacity(128 << 10, out);
+        let selection = self.selection.as_ref().filter(|_| !every_level);
+        let last = selection.map_or(usize::MAX, |selection| {
+            selection.last().max(self.folder.last_recorded())
+        });
+        for entry in self.source.entries(None).take(last) {
+            let entry = match entry {
+                // What follows a fault in the file was never a part of the job.
+                Err(JobError::Usage(_)) if !every_level => break,
+                entry => entry?,
+            };
+            let record = self.folder.record(entry.number)?;
+            if record.is_none()
+                && selection.is_some_and(|selection| !selection.contains(entry.number))
+            {
+                continue;
+            }
+            let solution = match (&record, &entry.level) {
+                (Some(record), Ok(level)) => record.replayed(level)?,
+                _ => None,
+            };
+            let titled = solution.iter().map(|solution| {
+                let metrics = solution.metrics();
+                (
+                    format!("Solution {}/{} (sokodeep)", metrics.moves, metrics.pushes),
+                    solution,
+                )
+            });
+            write_entry(&mut out, &entry, &titled.collect::<Vec<_>>())
+                .map_err(StoreError::io("write", path))?;
+        }
+        Ok(out.flush().map_err(StoreError::io("write", path))?)
+    }
+
+    /// Writes `path` whole or not at all. `every_level` is for replacing the file that was read.
+    pub fn export(&self, path: &Path, every_level: bool) -> Result<()> {
+        let failed = || StoreError::io("write", path);
+        let Some(mut new) = replacement_for(path).map_err(failed())? else {
+            return self.write_solutions(
+                &mut File::create(path).map_err(failed())?,
+                path,
+                every_level,
+            );
+        };
+        self.write_solutions(&mut new, path, every_level)?;
+        new.as_file().sync_all().map_err(failed())?;
+        new.persist(fs::canonicalize(path).unwrap_or_else(|_| path.into()))
+            .map_err(|error| failed()(error.error))?;
+        Ok(())
+    }
+
+    /// Finds out before the work, not after it, whether `path` can be written.
+    pub fn check_export(path: &Path) -> Result<()> {
+        Ok(replacement_for(path)
+            .map(drop)
+            .map_err(StoreError::io("write", path))?)
+    }
+}
+
+/// A new file beside `path`, or beside what it links to; `None` for a device or a pipe.
+fn replacement_for(path: &Path) -> io::Result<Option<tempfile::NamedTempFile>> {
+    let permissions = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if !found.is_file() => return Ok(None),
+        Ok(found) => found.permissions(),
+        Err(_) => Permissions::from_mode(0o666),
+    };
+    let real = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".sokodeep-").permissions(permissions);
+    builder
+        .tempfile_in(real.parent().unwrap_or(&real))
+        .map(Some)
+}

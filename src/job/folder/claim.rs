@@ -1,0 +1,193 @@
+//! The one writer's hold on a folder. The lock is the kernel's, so a crash leaves none behind.
+
+use std::fs::{File, OpenOptions, Permissions, TryLockError};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{layout, sealed};
+use crate::job::{self, JobError, machine};
+use crate::store::filesystem::FileSystem;
+use crate::store::{Result, StoreError};
+
+/// `status` holds the lock for an instant, to see whether it is free.
+const TRIES: u32 = 20;
+const BETWEEN_TRIES: Duration = Duration::from_millis(10);
+
+pub struct Claim {
+    pub path: PathBuf,
+    pub files: Arc<dyn FileSystem>,
+    pub holds_job: bool,
+    _lock: File,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Job,
+    /// Nothing, or only what a crash left while a job was being made.
+    Empty,
+    Foreign,
+}
+
+/// Looks without touching.
+pub fn contents(path: &Path) -> Result<Contents> {
+    let names = layout::names(path)?;
+    let manifests = layout::mirrored(path, layout::MANIFEST);
+    let has_lock = names.iter().any(|name| name == layout::LOCK);
+    let is_unused = |name: &String| {
+        name == layout::LOCK || name == "lost+found" || has_lock && layout::is_job_file(name)
+    };
+    let is_job = manifests
+        .iter()
+        .any(|manifest| sealed::has_magic(manifest) || has_lock && manifest.exists());
+    Ok(if is_job || has_lock && has_work(path)? {
+        Contents::Job
+    } else if names.iter().all(is_unused) {
+        Contents::Empty
+    } else {
+        Contents::Foreign
+    })
+}
+
+/// Whether any search has left something here.
+pub fn has_work(path: &Path) -> Result<bool> {
+    let has_records = path
+        .join(layout::RECORDS)
+        .metadata()
+        .is_ok_and(|records| records.len() > 0);
+    Ok(has_records
+        || layout::names(path)?
+            .iter()
+            .any(|name| layout::level_number(name).is_some()))
+}
+
+/// Who is running the job, if anyone is.
+pub fn holder(job: &Path) -> Option<String> {
+    let path = job.join(layout::LOCK);
+    let is_held = matches!(
+        File::open(&path).ok()?.try_lock_shared(),
+        Err(TryLockError::WouldBlock)
+    );
+    is_held.then(|| {
+        let text = std::fs::read_to_string(&path).unwrap_or_default();
+        text.lines().next().unwrap_or("another process").to_owned()
+    })
+}
+
+impl Claim {
+    /// With `may_create`, the folder may also be missing or empty.
+    pub fn take(files: Arc<dyn FileSystem>, path: &Path, may_create: bool) -> job::Result<Self> {
+        let check = || {
+            match contents(path)? {
+                Contents::Job => Ok(true),
+                Contents::Empty if may_create => Ok(false),
+                Contents::Foreign if may_create => Err(format!(
+                    "{}: the folder is neither a job nor empty, so it is left alone",
+                    path.display()
+                )),
+                Contents::Empty | Contents::Foreign => {
+                    Err(format!("{}: there is no job here", path.display()))
+                }
+            }
+            .map_err(JobError::Io)
+        };
+        if !check()? {
+            create(&*files, path)?;
+        }
+        let Some(lock) = lock(path)? else {
+            let holder = holder(path).unwrap_or_else(|| "another process".into());
+            return Err(JobError::InUse(format!(
+                "{}: the job is in use by {holder}",
+                path.display()
+            )));
+        };
+        // Another process may have made a job here before the lock was ours.
+        Ok(Self {
+            path: path.into(),
+            files,
+            holds_job: check()?,
+            _lock: lock,
+        })
+    }
+
+    /// A new private folder in the user's cache folder.
+    pub fn in_cache(files: Arc<dyn FileSystem>) -> Result<Self> {
+        let cache = machine::cache_folder();
+        create(&*files, &cache)?;
+        let mut builder = tempfile::Builder::new();
+        builder
+            .prefix("job-")
+            .permissions(Permissions::from_mode(0o700));
+        let path = builder
+            .tempdir_in(&cache)
+            .map_err(StoreError::io("create a folder in", &cache))?
+            .keep();
+        files.sync(&cache).map_err(StoreError::io("sync", &cache))?;
+        let taken = || StoreError::io("lock", &path)(std::io::ErrorKind::WouldBlock.into());
+        let lock = lock(&path)?.ok_or_else(taken)?;
+        Ok(Self {
+            path,
+            files,
+            holds_job: false,
+            _lock: lock,
+        })
+    }
+
+    /// Removes the job's own files, and the folder if nothing else is in it.
+    pub fn remove_job(self) -> Result<()> {
+        for number in layout::names(&self.path)?
+            .iter()
+            .filter_map(|name| layout::level_number(name))
+        {
+            layout::remove_level(&*self.files, &self.path, number)?;
+        }
+        layout::remove_files(&*self.files, &self.path, layout::is_job_file)?;
+        layout::remove_files(&*self.files, &self.path, |name| name == layout::LOCK)?;
+        // On NFS an open file keeps a name in its folder.
+        drop(self._lock);
+        layout::remove_if_empty(&*self.files, &self.path)
+    }
+}
+
+fn create(files: &dyn FileSystem, path: &Path) -> Result<()> {
+    let path = &std::path::absolute(path).map_err(StoreError::io("create", path))?;
+    let missing = path
+        .ancestors()
+        .take_while(|folder| !folder.exists())
+        .count();
+    files
+        .create_folder(path)
+        .map_err(StoreError::io("create", path))?;
+    path.ancestors()
+        .skip(1)
+        .take(missing)
+        .try_for_each(|parent| files.sync(parent).map_err(StoreError::io("sync", parent)))
+}
+
+/// `None` if another process holds it. The file is opened for writing, as NFS demands.
+fn lock(job: &Path) -> Result<Option<File>> {
+    let path = job.join(layout::LOCK);
+    let mut file = OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .map_err(StoreError::io("open", &path))?;
+    for _ in 0..TRIES {
+        match file.try_lock() {
+            Ok(()) => {
+                let host =
+                    sysinfo::System::host_name().unwrap_or_else(|_| "an unknown host".into());
+                // The text is only a courtesy: a full disk must not keep a job from opening.
+                let _ = file
+                    .set_len(0)
+                    .and_then(|()| writeln!(file, "process {} on {host}", std::process::id()));
+                return Ok(Some(file));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
+            Err(TryLockError::Error(error)) => return Err(StoreError::io("lock", &path)(error)),
+        }
+    }
+    Ok(None)
+}

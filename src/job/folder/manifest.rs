@@ -1,0 +1,78 @@
+//! The root of a job: what was asked, and which of the other files count.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{layout, sealed};
+use crate::job::config::Config;
+use crate::job::{self, JobError, Selection};
+use crate::store::filesystem::FileSystem;
+use crate::store::{Result, StoreError};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LevelsFile {
+    /// What the user called it.
+    pub name: String,
+    pub length: u64,
+    pub checksum: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub levels: LevelsFile,
+    pub settings: BTreeMap<String, String>,
+    pub selection: Option<String>,
+    /// How much of the records is committed.
+    pub records_length: u64,
+    /// The levels that have a checkpoint.
+    pub open: BTreeSet<usize>,
+}
+
+impl Manifest {
+    pub fn new(levels: LevelsFile) -> Self {
+        Self {
+            levels,
+            settings: BTreeMap::new(),
+            selection: None,
+            records_length: 0,
+            open: BTreeSet::new(),
+        }
+    }
+
+    pub fn write(&self, files: &dyn FileSystem, job: &Path) -> Result<()> {
+        let json = serde_json::to_string_pretty(self).expect("plain data always encodes") + "\n";
+        sealed::write(files, job, layout::MANIFEST, json.as_bytes())
+    }
+
+    /// The manifest, and what is wrong with one of its two copies.
+    pub fn read(job: &Path) -> Result<(Self, Option<StoreError>)> {
+        let (json, flaw) = sealed::read(job, layout::MANIFEST)?;
+        let manifest = serde_json::from_slice(&json)
+            .map_err(|why| StoreError::damaged(&job.join(layout::MANIFEST), why))?;
+        Ok((manifest, flaw))
+    }
+
+    /// A key that the job does not have is newer than it, and must leave its search as it was:
+    /// that is the value which `plain-bfs` gives it.
+    pub fn config(&self) -> job::Result<Config> {
+        let mut config = Config::plain_bfs();
+        for (key, value) in &self.settings {
+            config.set(key, value).map_err(|why| {
+                JobError::Io(format!(
+                    "the job has a setting that this version lacks: {why}"
+                ))
+            })?;
+        }
+        Ok(config)
+    }
+
+    pub fn selection(&self) -> job::Result<Option<Selection>> {
+        self.selection
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(JobError::Damaged)
+    }
+}

@@ -1,0 +1,157 @@
+//! All that is known of one level, in a form that a paper can cite.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::config::Config;
+use super::{Answer, JobError, Limit, Outcome, Result};
+use crate::format::{Entry, parse_lurd};
+use crate::level::{Level, Solution};
+use crate::search::Report;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Optimal,
+    Unsolvable,
+    Stopped,
+}
+
+/// Stored as JSON: a field that is added needs a default.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub level: usize,
+    pub title: String,
+    pub fingerprint: String,
+    /// Of the program that last worked on the level.
+    pub version: String,
+    pub settings: BTreeMap<String, String>,
+    pub status: Status,
+    pub solution: Option<String>,
+    pub lower_bound: u64,
+    /// `None` also while the level is being searched.
+    pub stop: Option<Limit>,
+    pub seconds: f64,
+    pub expanded: u64,
+    pub stored: u64,
+    pub table_bytes: u64,
+    /// The search that gave the lower bound, with the count of every layer.
+    pub search: Report,
+}
+
+/// SHA-256 of the level's rows in XSB, each ended by a line feed.
+pub fn fingerprint(level: &Level) -> String {
+    let mut hash = Sha256::new();
+    for row in level.rows() {
+        hash.update(row);
+        hash.update("\n");
+    }
+    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
+    hash.finalize()
+        .iter()
+        .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
+        .collect()
+}
+
+impl Record {
+    /// The record of a level that has not been searched.
+    pub fn new(entry: &Entry, level: &Level, config: &Config) -> Self {
+        Self {
+            level: entry.number,
+            title: entry.title.clone(),
+            fingerprint: fingerprint(level),
+            version: env!("CARGO_PKG_VERSION").into(),
+            settings: config.to_map(),
+            status: Status::Stopped,
+            solution: None,
+            lower_bound: 0,
+            stop: None,
+            seconds: 0.0,
+            expanded: 0,
+            stored: 0,
+            table_bytes: 0,
+            search: Report::default(),
+        }
+    }
+
+    pub fn is_final(&self) -> bool {
+        matches!(self.status, Status::Optimal | Status::Unsolvable)
+    }
+
+    /// Marks the level as taken up again, by this program under `config`.
+    pub fn reopen(&mut self, config: &Config) {
+        self.version = env!("CARGO_PKG_VERSION").into();
+        self.settings = config.to_map();
+        self.stop = None;
+    }
+
+    /// Takes in a search's progress. One that had to start again counts once it has caught up.
+    pub fn note_progress(&mut self, report: Report, seconds: f64) {
+        self.seconds = seconds;
+        self.expanded = self.expanded.max(report.expanded());
+        if report.states() >= self.stored {
+            (self.stored, self.table_bytes) = (report.states(), report.bytes());
+        }
+        if report.lower_bound >= self.lower_bound {
+            self.lower_bound = report.lower_bound;
+            self.search = report;
+        }
+    }
+
+    pub fn note_outcome(&mut self, outcome: &Outcome) {
+        self.status = match outcome {
+            Outcome::Optimal(_) => Status::Optimal,
+            Outcome::Unsolvable => Status::Unsolvable,
+            Outcome::Stopped(_) => Status::Stopped,
+        };
+        self.solution = outcome.solution().map(Solution::lurd);
+        self.stop = outcome.limit();
+    }
+
+    /// The stored solution, replayed: what was read from disk is not believed.
+    pub fn replayed(&self, level: &Level) -> Result<Option<Solution>> {
+        if self.fingerprint != fingerprint(level) {
+            return Err(self.damaged("it is of another level"));
+        }
+        let replay = |lurd: &String| {
+            let steps = if lurd.is_empty() {
+                Vec::new()
+            } else {
+                parse_lurd(lurd).map_err(|why| self.damaged(why))?
+            };
+            level.replay(steps).map_err(|why| self.damaged(why))
+        };
+        self.solution.as_ref().map(replay).transpose()
+    }
+
+    /// The recorded outcome; for a level that is still open, as stopped by `limit`.
+    pub fn outcome(&self, level: &Level, limit: Limit) -> Result<Outcome> {
+        match (self.status, self.replayed(level)?) {
+            (Status::Optimal, Some(solution)) => Ok(Outcome::Optimal(solution)),
+            (Status::Optimal, None) => Err(self.damaged("it has no solution")),
+            (Status::Unsolvable, _) => Ok(Outcome::Unsolvable),
+            (Status::Stopped, _) => Ok(Outcome::Stopped(limit)),
+        }
+    }
+
+    pub fn answer(&self, outcome: Outcome) -> Answer {
+        Answer {
+            outcome,
+            lower_bound: self.lower_bound,
+            time: Duration::try_from_secs_f64(self.seconds).unwrap_or_default(),
+            expanded: self.expanded,
+            stored: self.stored,
+            table_bytes: self.table_bytes,
+        }
+    }
+
+    fn damaged(&self, why: impl std::fmt::Display) -> JobError {
+        JobError::Damaged(format!(
+            "the record of level {} is damaged: {why}",
+            self.level
+        ))
+    }
+}

@@ -1,0 +1,164 @@
+//! One level's turn: from its checkpoint, through timed checkpoints, to an outcome.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Pass, Run, earlier};
+use crate::job::attempt::Attempt;
+use crate::job::folder::Checkpoint;
+use crate::job::record::Record;
+use crate::job::{Limit, Outcome, Result, machine};
+use crate::level::Level;
+use crate::search::Pace;
+use crate::store::{self, MemoryPlan, Saver, Store, StoreError};
+
+struct Turn<'a> {
+    attempt: Attempt<'a>,
+    store: Arc<Store>,
+    record: &'a mut Record,
+    started: Instant,
+    earlier_seconds: f64,
+}
+
+impl Run<'_> {
+    /// Returns the outcome, and whether it could be saved.
+    pub(super) fn search(
+        &mut self,
+        level: &Level,
+        record: &mut Record,
+        pass: Pass,
+    ) -> Result<(Outcome, Result<()>)> {
+        let (job, started) = (self.job, Instant::now());
+        record.reopen(&job.config);
+        let Some(plan) =
+            MemoryPlan::new(machine::memory_left(job.limits.memory), job.limits.threads)
+        else {
+            return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
+        };
+        let (folder, checkpoint) = job.folder.take_up(record.level)?;
+        let store = Arc::new(Store::new(plan, folder));
+        let mut attempt = Attempt::new(
+            level,
+            &job.config,
+            Arc::clone(&store),
+            Arc::clone(&self.pool),
+        );
+        if let Some(Err(error)) = checkpoint.map(|checkpoint| attempt.load(&checkpoint, &store)) {
+            let limit = Limit::behind(&error).ok_or(error)?;
+            drop((attempt, store));
+            job.folder.park(record);
+            return Ok((record.outcome(level, limit)?, Ok(())));
+        }
+
+        self.watch.show(record, started, Arc::clone(&attempt.gauge));
+        let mut turn = Turn {
+            attempt,
+            store,
+            earlier_seconds: record.seconds,
+            record,
+            started,
+        };
+        let stop_at = earlier(
+            pass.time.and_then(|time| started.checked_add(time)),
+            self.ends_at,
+        );
+        let (outcome, unsaved) = match self.work(&mut turn, stop_at)? {
+            Ok(outcome) => (outcome, None),
+            Err(error) => (
+                turn.attempt
+                    .stopped_by(Limit::behind(&error).ok_or(&error)?),
+                Some(error),
+            ),
+        };
+        turn.note_progress();
+        turn.record.note_outcome(&outcome);
+        self.note_solution(&outcome);
+        let saved = self.put_away(turn, unsaved, pass);
+        Ok((outcome, saved.map_err(Into::into)))
+    }
+
+    /// The inner error is that of a checkpoint.
+    fn work(
+        &mut self,
+        turn: &mut Turn,
+        stop_at: Option<Instant>,
+    ) -> Result<store::Result<Outcome>> {
+        let most_expanded = self.job.config.max_expanded.unwrap_or(u64::MAX);
+        loop {
+            let pace = Pace {
+                pause_at: self.checkpoint_at,
+                stop_at,
+                stop: self.stop,
+                most_expanded,
+            };
+            if let Some(outcome) = turn.attempt.advance(&pace)? {
+                return Ok(Ok(outcome));
+            }
+            if pace.must_stop() {
+                return Ok(Ok(turn
+                    .attempt
+                    .stopped_by(self.closing_limit().unwrap_or(Limit::Time))));
+            }
+            turn.note_progress();
+            if let Err(error) = self.save(turn) {
+                return Ok(Err(error));
+            }
+            self.commit(false)?;
+        }
+    }
+
+    fn save(&self, turn: &mut Turn) -> store::Result<()> {
+        let mut saver = Saver::new(&turn.store);
+        let (search, signature) = (turn.attempt.save(&mut saver)?, turn.attempt.signature());
+        saver.commit(|files| {
+            self.job.folder.save_level(&Checkpoint {
+                record: turn.record.clone(),
+                signature,
+                files,
+                search,
+            })
+        })
+    }
+
+    /// Keeps the tables of a stopped level if anything may go on from them.
+    fn put_away(
+        &self,
+        mut turn: Turn,
+        unsaved: Option<StoreError>,
+        pass: Pass,
+    ) -> store::Result<()> {
+        let folder = &self.job.folder;
+        let may_go_on =
+            !pass.is_last || self.is_kept(false) || folder.has_checkpoint(turn.record.level);
+        let saved = match unsaved {
+            Some(error) => Err(error),
+            None if turn.record.is_final() || !may_go_on => Ok(()),
+            None => self.save(&mut turn),
+        };
+        let Turn {
+            attempt,
+            store,
+            record,
+            ..
+        } = turn;
+        drop((attempt, store));
+        match saved {
+            // Tables that do not fit are lost back to their last checkpoint, if they have one.
+            Ok(()) | Err(StoreError::DiskLimit | StoreError::MemoryLimit) => {}
+            Err(error) => return Err(error),
+        }
+        if record.is_final() || !folder.has_checkpoint(record.level) {
+            return folder.close_level(record);
+        }
+        folder.park(record);
+        Ok(())
+    }
+}
+
+impl Turn<'_> {
+    fn note_progress(&mut self) {
+        let seconds = self.earlier_seconds + self.started.elapsed().as_secs_f64();
+        self.record
+            .note_progress(self.attempt.gauge.read(), seconds);
+    }
+}

@@ -1,0 +1,246 @@
+//! Works through a job's levels, in one pass for each time limit, and reports each level once.
+
+mod level;
+mod quick;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use quick::Lookahead;
+use watch::Watch;
+
+use super::record::Record;
+use super::{Answer, Job, JobError, Limit, Outcome, Progress, Result};
+use crate::format::Entry;
+use crate::level::Level;
+use crate::search::Pool;
+
+/// A run without a folder of its own that is stopped after this long is worth resuming.
+const WORTH_KEEPING: Duration = Duration::from_secs(60);
+/// After a signal, the levels not reached are reported only for this long.
+const CLOSING_TIME: Duration = Duration::from_millis(400);
+/// A `best.sok` from a larger file takes long enough to be written less often.
+const QUICKLY_EXPORTED_BYTES: u64 = 4 << 20;
+
+/// Hears how a run goes.
+pub trait Observer: Sync {
+    /// A level has its last word for this run; without an answer, it is invalid.
+    /// `Break` ends the run as a signal would.
+    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) -> ControlFlow<()>;
+    /// Comes from another thread, a few times a second.
+    fn progress(&self, progress: &Progress);
+}
+
+pub struct Ending {
+    /// A fault, or a full disk that lost the last checkpoint.
+    pub error: Option<JobError>,
+    /// The folder, if it stays.
+    pub folder: Option<PathBuf>,
+}
+
+struct Run<'a> {
+    job: &'a Job,
+    observer: &'a dyn Observer,
+    stop: &'a AtomicBool,
+    watch: &'a Watch,
+    pool: Arc<Pool>,
+    started: Instant,
+    ends_at: Option<Instant>,
+    checkpoint_at: Option<Instant>,
+    stopped_at: Option<Instant>,
+    /// When `best.sok` may next be written, if it lacks a solution.
+    export_at: Option<Instant>,
+    export_cost: Duration,
+    /// The levels that wait for a later pass.
+    waiting: BTreeSet<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Pass {
+    time: Option<Duration>,
+    is_first: bool,
+    is_last: bool,
+}
+
+impl Job {
+    /// Runs until every level is done or has met a limit, or until `stop` is set.
+    /// `finish` runs before a folder that is not kept is removed.
+    pub fn run(
+        &self,
+        observer: &dyn Observer,
+        stop: &AtomicBool,
+        finish: impl FnOnce() -> Result<()>,
+    ) -> Ending {
+        let started = Instant::now();
+        let watch = Watch::default();
+        let mut run = Run {
+            job: self,
+            observer,
+            stop,
+            watch: &watch,
+            pool: Arc::default(),
+            started,
+            ends_at: self
+                .config
+                .total_time
+                .and_then(|time| started.checked_add(time)),
+            checkpoint_at: started.checked_add(self.config.checkpoint_every),
+            stopped_at: None,
+            export_at: Some(started),
+            export_cost: Duration::ZERO,
+            waiting: BTreeSet::new(),
+        };
+        let worked = watch.during(self, observer, || run.all_passes());
+        // After a failed write nothing more is written; a bad file of levels is no such fault.
+        let saved = match &worked {
+            Ok(()) | Err(JobError::Usage(_)) if run.is_kept(false) => run.commit(true),
+            _ => Ok(()),
+        };
+        let error = worked.and(saved).and(finish()).err();
+        if run.is_kept(error.is_some()) {
+            return Ending {
+                error,
+                folder: self.folder.path(),
+            };
+        }
+        Ending {
+            error: error.or(self.folder.discard().err().map(Into::into)),
+            folder: None,
+        }
+    }
+}
+
+impl Run<'_> {
+    fn all_passes(&mut self) -> Result<()> {
+        if self.job.is_named {
+            self.commit(false)?;
+        }
+        let times = self.job.config.time_limit.passes();
+        for index in 0.. {
+            let is_last = index + 1 >= times.len() || self.closing_limit().is_some();
+            self.pass(Pass {
+                time: times.get(index).copied(),
+                is_first: index == 0,
+                is_last,
+            })?;
+            if is_last || self.waiting.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, pass: Pass) -> Result<()> {
+        let mut levels = Lookahead::new(self.job.source.entries(self.job.selection.as_ref()));
+        while let Some((entry, quick)) = levels.next(self, pass)? {
+            if self
+                .stopped_at
+                .is_some_and(|stopped| stopped.elapsed() > CLOSING_TIME)
+            {
+                break;
+            }
+            if !pass.is_first && !self.waiting.remove(&entry.number) {
+                continue;
+            }
+            match &entry.level {
+                Ok(level) => self.visit(&entry, level, quick, pass)?,
+                Err(_) => self.report(&entry, None),
+            }
+            if self.checkpoint_at.is_some_and(|due| Instant::now() >= due) {
+                self.commit(false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(
+        &mut self,
+        entry: &Entry,
+        level: &Level,
+        quick: Option<(Record, Outcome)>,
+        pass: Pass,
+    ) -> Result<()> {
+        let (record, outcome, saved) = if let Some((record, outcome)) = quick {
+            let saved = self.job.folder.close_level(&record).map_err(Into::into);
+            self.note_solution(&outcome);
+            (record, outcome, saved)
+        } else {
+            let known = self.job.folder.record(entry.number)?;
+            let mut record = known.unwrap_or_else(|| Record::new(entry, level, &self.job.config));
+            let (outcome, saved) = match self.closing_limit() {
+                None if !record.is_final() => self.search(level, &mut record, pass)?,
+                limit => (record.outcome(level, limit.unwrap_or(Limit::Time))?, Ok(())),
+            };
+            (record, outcome, saved)
+        };
+        // What was found is reported even if it could not be saved.
+        if outcome.limit() == Some(Limit::Time) && !pass.is_last && saved.is_ok() {
+            self.waiting.insert(entry.number);
+        } else {
+            self.report(entry, Some(&record.answer(outcome)));
+        }
+        saved
+    }
+
+    fn report(&mut self, entry: &Entry, answer: Option<&Answer>) {
+        self.watch.clear();
+        if self.observer.level_ended(entry, answer).is_break() {
+            self.stop.store(true, Relaxed);
+        }
+    }
+
+    /// The limit that has ended the whole run, if one has.
+    fn closing_limit(&mut self) -> Option<Limit> {
+        if self.stop.load(Relaxed) {
+            self.stopped_at.get_or_insert_with(Instant::now);
+            return Some(Limit::Signal);
+        }
+        self.ends_at
+            .filter(|&end| Instant::now() >= end)
+            .map(|_| Limit::Time)
+    }
+
+    /// Whether the folder outlives the run.
+    fn is_kept(&self, has_failed: bool) -> bool {
+        let is_long = self.started.elapsed() >= WORTH_KEEPING.min(self.job.config.checkpoint_every);
+        self.job.is_named || is_long && (has_failed || self.stop.load(Relaxed))
+    }
+
+    fn note_solution(&mut self, outcome: &Outcome) {
+        if outcome.solution().is_some() {
+            self.export_at
+                .get_or_insert_with(|| Instant::now() + 20 * self.export_cost);
+        }
+    }
+
+    /// Commits the records, and brings `best.sok` up to date.
+    fn commit(&mut self, is_last: bool) -> Result<()> {
+        self.job.folder.commit()?;
+        let now = Instant::now();
+        let is_slow = self.job.source.length > QUICKLY_EXPORTED_BYTES;
+        let is_wanted = |due: Instant| {
+            if self.stop.load(Relaxed) {
+                !is_slow
+            } else {
+                is_last || now >= due
+            }
+        };
+        if self.export_at.is_some_and(is_wanted) {
+            self.job
+                .folder
+                .write_best(|out, path| self.job.write_solutions(out, path, false))?;
+            (self.export_at, self.export_cost) = (None, now.elapsed());
+        }
+        self.checkpoint_at = Instant::now().checked_add(self.job.config.checkpoint_every);
+        Ok(())
+    }
+}
+
+fn earlier(one: Option<Instant>, other: Option<Instant>) -> Option<Instant> {
+    one.into_iter().chain(other).min()
+}

@@ -1,0 +1,170 @@
+//! Easy levels, side by side.
+//!
+//! A small search has too little in a layer to share between cores. So each core first tries
+//! whole levels, alone and in memory, for a little work each. A level that needs more starts
+//! again with all the cores; the search is the same, so the result is too.
+
+use std::collections::VecDeque;
+use std::iter::Fuse;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam::queue::SegQueue;
+
+use super::{Pass, Run, earlier};
+use crate::format::Entry;
+use crate::job::attempt::Attempt;
+use crate::job::record::Record;
+use crate::job::{JobError, Outcome, Result, machine};
+use crate::search::Pace;
+use crate::store::filesystem::RealFileSystem;
+use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store, StoreError};
+
+const MOST_LEVELS: usize = 512;
+/// Bounds the memory of the levels that wait.
+const MOST_SQUARES: usize = 100_000;
+const EXPANDED_PER_CORE: u64 = 10_000;
+/// Results are held back for about this long at most.
+const SLICE: Duration = Duration::from_millis(100);
+
+struct Slot {
+    entry: Entry,
+    is_tried: bool,
+    result: Option<(Record, Outcome)>,
+}
+
+pub struct Lookahead<I> {
+    entries: Fuse<I>,
+    slots: VecDeque<Slot>,
+    /// Waits until the levels before it have had their turn.
+    error: Option<JobError>,
+}
+
+impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
+    pub fn new(entries: I) -> Self {
+        Self {
+            entries: entries.fuse(),
+            slots: VecDeque::new(),
+            error: None,
+        }
+    }
+
+    /// The next level, with its result if it was easy.
+    pub(super) fn next(
+        &mut self,
+        run: &mut Run,
+        pass: Pass,
+    ) -> Result<Option<(Entry, Option<(Record, Outcome)>)>> {
+        if self.slots.front().is_none_or(|slot| !slot.is_tried) {
+            self.fill();
+            if pass.is_first && self.slots.len() > 1 && run.closing_limit().is_none() {
+                try_side_by_side(&mut self.slots, run, pass);
+            } else {
+                self.slots.iter_mut().for_each(|slot| slot.is_tried = true);
+            }
+        }
+        match self.slots.pop_front() {
+            Some(slot) => Ok(Some((slot.entry, slot.result))),
+            None => self.error.take().map_or(Ok(None), Err),
+        }
+    }
+
+    fn fill(&mut self) {
+        let size = |entry: &Entry| {
+            let solutions: usize = entry
+                .solutions
+                .iter()
+                .map(|solution| solution.moves.len())
+                .sum();
+            solutions / 16 + entry.level.as_ref().map_or(0, |level| level.floor().len())
+        };
+        let mut squares: usize = self.slots.iter().map(|slot| size(&slot.entry)).sum();
+        while self.error.is_none() && self.slots.len() < MOST_LEVELS && squares < MOST_SQUARES {
+            match self.entries.next() {
+                Some(Ok(entry)) => {
+                    squares += size(&entry);
+                    self.slots.push_back(Slot {
+                        entry,
+                        is_tried: false,
+                        result: None,
+                    });
+                }
+                Some(Err(error)) => self.error = Some(error),
+                None => break,
+            }
+        }
+    }
+}
+
+fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Run, pass: Pass) {
+    let memory = machine::memory_left(run.job.limits.memory);
+    let threads = MemoryPlan::new(memory, run.job.limits.threads)
+        .map_or(1, |plan| plan.threads)
+        .min(slots.len());
+    let plan = MemoryPlan::new(memory / threads as u64, 1);
+    let queue = SegQueue::new();
+    slots.iter_mut().for_each(|slot| queue.push(slot));
+    let started = Instant::now();
+    let work = || {
+        while let Some(slot) = queue.pop() {
+            slot.is_tried = true;
+            slot.result = plan.and_then(|plan| try_alone(&slot.entry, plan, run, pass));
+            if started.elapsed() > SLICE {
+                break;
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        // A thread that the system refuses only leaves more to the others.
+        (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
+}
+
+/// `None` for anything but a proof; the level's own turn then meets whatever came in the way.
+fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<(Record, Outcome)> {
+    let (job, started) = (run.job, Instant::now());
+    let level = entry.level.as_ref().ok()?;
+    if job.folder.record(entry.number).ok()?.is_some() {
+        return None;
+    }
+    let folder = Folder::new(
+        Box::new(NoFiles),
+        Arc::new(RealFileSystem),
+        Budget::new(job.limits.disk),
+    );
+    let mut attempt = Attempt::new(
+        level,
+        &job.config,
+        Arc::new(Store::new(plan, folder)),
+        Arc::default(),
+    );
+    let time = pass.time.map_or(SLICE, |time| time.min(SLICE));
+    let pace = Pace {
+        pause_at: None,
+        stop_at: earlier(Some(started + time), run.ends_at),
+        stop: run.stop,
+        most_expanded: job
+            .config
+            .max_expanded
+            .unwrap_or(u64::MAX)
+            .min(EXPANDED_PER_CORE * job.limits.threads as u64),
+    };
+    let outcome = attempt
+        .advance(&pace)
+        .ok()?
+        .filter(|outcome| outcome.limit().is_none())?;
+    let mut record = Record::new(entry, level, &job.config);
+    record.note_progress(attempt.gauge.read(), started.elapsed().as_secs_f64());
+    record.note_outcome(&outcome);
+    Some((record, outcome))
+}
+
+struct NoFiles;
+
+impl Home for NoFiles {
+    fn prepare(&self) -> store::Result<PathBuf> {
+        Err(StoreError::DiskLimit)
+    }
+}

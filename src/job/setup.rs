@@ -1,0 +1,165 @@
+//! How a job begins: new, or from its folder.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::config::Config;
+use super::folder::{Claim, JobFolder, Opened};
+use super::machine::{self, Limits};
+use super::record::fingerprint;
+use super::{JobError, Result, Selection, Source};
+use crate::format::Entry;
+use crate::store::filesystem::{FileSystem, RealFileSystem};
+
+pub struct Job {
+    pub source: Source,
+    pub selection: Option<Selection>,
+    pub config: Config,
+    pub(super) limits: Limits,
+    pub(super) folder: Arc<JobFolder>,
+    /// Whether the user chose the folder, which is then always kept.
+    pub(super) is_named: bool,
+}
+
+/// A job's folder, locked and checked, before its settings are chosen.
+pub struct Stored {
+    opened: Opened,
+}
+
+impl Job {
+    /// A new job or, if `folder` holds one of the same levels, that one.
+    pub fn start(
+        source: Source,
+        selection: Option<Selection>,
+        config: Config,
+        folder: Option<&Path>,
+    ) -> Result<Self> {
+        Self::start_on(Arc::new(RealFileSystem), source, selection, config, folder)
+    }
+
+    pub(super) fn start_on(
+        files: Arc<dyn FileSystem>,
+        source: Source,
+        selection: Option<Selection>,
+        config: Config,
+        folder: Option<&Path>,
+    ) -> Result<Self> {
+        config.validate()?;
+        source.check(selection.as_ref())?;
+        let claim = match folder
+            .map(|path| Claim::take(files.clone(), path, true))
+            .transpose()?
+        {
+            Some(claim) if claim.holds_job => {
+                let stored = Stored {
+                    opened: Opened::read(claim, false)?,
+                };
+                stored.check_same_levels(&source)?;
+                return stored.resume(selection, config);
+            }
+            claim => claim,
+        };
+        let limits = Limits::resolve(&config, folder.unwrap_or(&machine::cache_folder()), 0);
+        let job_folder = JobFolder::new(files, claim, &source, &limits);
+        Ok(Self::assemble(
+            source,
+            selection,
+            config,
+            limits,
+            job_folder,
+            folder.is_some(),
+        ))
+    }
+
+    fn assemble(
+        source: Source,
+        selection: Option<Selection>,
+        config: Config,
+        limits: Limits,
+        folder: Arc<JobFolder>,
+        is_named: bool,
+    ) -> Self {
+        folder.set_request(&config, selection.as_ref());
+        Self {
+            source,
+            selection,
+            config,
+            limits,
+            folder,
+            is_named,
+        }
+    }
+}
+
+impl Stored {
+    /// With `repair`, what is damaged is dropped, to be computed again.
+    pub fn open(path: &Path, repair: bool) -> Result<Self> {
+        Self::open_on(Arc::new(RealFileSystem), path, repair)
+    }
+
+    pub(super) fn open_on(files: Arc<dyn FileSystem>, path: &Path, repair: bool) -> Result<Self> {
+        Ok(Self {
+            opened: Opened::read(Claim::take(files, path, false)?, repair)?,
+        })
+    }
+
+    /// What a repair did, a line each.
+    pub fn repairs(&self) -> &[String] {
+        &self.opened.repairs
+    }
+
+    /// The settings of the last run.
+    pub fn config(&self) -> Result<Config> {
+        self.opened.manifest.config()
+    }
+
+    pub fn selection(&self) -> Result<Option<Selection>> {
+        self.opened.manifest.selection()
+    }
+
+    pub fn resume(self, selection: Option<Selection>, config: Config) -> Result<Job> {
+        config.validate()?;
+        if let Some((key, stored, asked)) = self.config()?.shaping_differences(&config).first() {
+            return Err(self.refusal(format!(
+                "its tables were made with {key} = {stored}, not {asked}"
+            )));
+        }
+        let source = self.opened.source.clone();
+        source.check(selection.as_ref())?;
+        let limits = Limits::resolve(&config, self.opened.path(), self.opened.table_bytes());
+        let folder = JobFolder::reopen(self.opened, &limits)?;
+        Ok(Job::assemble(
+            source, selection, config, limits, folder, true,
+        ))
+    }
+
+    /// Titles and notes may have changed; boards and their order may not.
+    fn check_same_levels(&self, given: &Source) -> Result<()> {
+        let levels = &self.opened.manifest.levels;
+        if given.length == levels.length && given.copy(|_| Ok(())).ok() == Some(levels.checksum) {
+            return Ok(());
+        }
+        let board = |entry: &Entry| entry.level.as_ref().ok().map(fingerprint);
+        let (mut ours, mut theirs) = (self.opened.source.entries(None), given.entries(None));
+        loop {
+            let (number, why) = match (ours.next().transpose()?, theirs.next().transpose()?) {
+                (None, None) => return Ok(()),
+                (Some(our), Some(their)) if board(&our) == board(&their) => continue,
+                (Some(our), Some(_)) => (our.number, "is another level"),
+                (Some(our), None) => (our.number, "is missing"),
+                (None, Some(their)) => (their.number, "is not one of them"),
+            };
+            let (made_from, given) = (&levels.name, &given.name);
+            return Err(self.refusal(format!(
+                "it has the levels of {made_from}, and level {number} of {given} {why}"
+            )));
+        }
+    }
+
+    fn refusal(&self, why: String) -> JobError {
+        let path = self.opened.path().display();
+        JobError::Usage(format!(
+            "{path}: this job cannot be continued: {why}; use another folder for a new job"
+        ))
+    }
+}

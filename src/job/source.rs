@@ -1,0 +1,163 @@
+//! The file of levels behind a job. It is read again for each pass, so a pipe is first kept.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{JobError, Result, Selection, machine};
+use crate::format::{Collection, Entry, FormatError, MAX_FILE_BYTES};
+
+/// Up to this size the bytes are held in memory, and a job keeps a second copy of them.
+pub const SMALL_BYTES: u64 = 4 << 20;
+
+#[derive(Clone)]
+enum Content {
+    Memory(Arc<[u8]>),
+    File(Arc<File>),
+}
+
+#[derive(Clone)]
+pub struct Source {
+    /// What messages call it.
+    pub name: String,
+    pub length: u64,
+    content: Content,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(failed(&name))?;
+        let metadata = file.metadata().map_err(failed(&name))?;
+        if metadata.is_file() && metadata.len() > SMALL_BYTES {
+            Self::checked(name, metadata.len(), Content::File(Arc::new(file)))
+        } else {
+            Self::read(name, file)
+        }
+    }
+
+    pub fn read(name: String, reader: impl Read) -> Result<Self> {
+        let mut reader = reader.take(MAX_FILE_BYTES + 1);
+        let mut start = Vec::new();
+        (&mut reader)
+            .take(SMALL_BYTES + 1)
+            .read_to_end(&mut start)
+            .map_err(failed(&name))?;
+        if start.len() as u64 <= SMALL_BYTES {
+            return Self::checked(name, start.len() as u64, Content::Memory(start.into()));
+        }
+        let mut spool = || {
+            let folder = machine::cache_folder();
+            std::fs::create_dir_all(&folder)?;
+            let mut file = tempfile::tempfile_in(folder)?;
+            file.write_all(&start)?;
+            Ok((start.len() as u64 + io::copy(&mut reader, &mut file)?, file))
+        };
+        let (length, file) = spool().map_err(failed(&name))?;
+        Self::checked(name, length, Content::File(Arc::new(file)))
+    }
+
+    fn checked(name: String, length: u64, content: Content) -> Result<Self> {
+        if length > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(JobError::Usage(format!(
+                "{name}: a file of levels may have {limit} MiB at most"
+            )));
+        }
+        Ok(Self {
+            name,
+            length,
+            content,
+        })
+    }
+
+    fn reader(&self) -> Reader {
+        Reader {
+            content: self.content.clone(),
+            at: 0,
+        }
+    }
+
+    /// Gives the bytes to `visit` in pieces, and returns their checksum.
+    pub fn copy(&self, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<u32> {
+        let (mut reader, mut checksum) =
+            (self.reader().take(self.length), crc32fast::Hasher::new());
+        let mut piece = vec![0; self.length.min(128 << 10) as usize];
+        loop {
+            match reader.read(&mut piece)? {
+                0 if reader.limit() > 0 => {
+                    return Err(io::Error::other(format!("{} has changed", self.name)));
+                }
+                0 => return Ok(checksum.finalize()),
+                read => {
+                    checksum.update(&piece[..read]);
+                    visit(&piece[..read])?;
+                }
+            }
+        }
+    }
+
+    /// The levels in `selection`, or all. The file is read no further than the last of them.
+    pub fn entries(
+        &self,
+        selection: Option<&Selection>,
+    ) -> impl Iterator<Item = Result<Entry>> + use<> {
+        let last = selection.map_or(usize::MAX, Selection::last);
+        let selection = selection.cloned();
+        let entries = Collection::from_reader(self.name.clone(), self.reader()).take(last);
+        entries
+            .map(|entry| Ok(entry?))
+            .filter(move |entry| match (entry, &selection) {
+                (Ok(entry), Some(selection)) => selection.contains(entry.number),
+                _ => true,
+            })
+    }
+
+    /// Refuses, before any work, a file without levels or a selection past its end.
+    pub fn check(&self, selection: Option<&Selection>) -> Result<()> {
+        let last = selection.map_or(1, Selection::last);
+        let count = self
+            .entries(None)
+            .take(last)
+            .try_fold(0, |count, entry| entry.map(|_| count + 1))?;
+        if count < last {
+            Err(JobError::Usage(Selection::past_the_end(
+                last, &self.name, count,
+            )))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn failed(name: &str) -> impl Fn(io::Error) -> JobError {
+    move |error| JobError::Io(format!("{name}: {error}"))
+}
+
+impl From<FormatError> for JobError {
+    fn from(error: FormatError) -> Self {
+        match error {
+            FormatError::Io { .. } => Self::Io(error.to_string()),
+            FormatError::Content { .. } => Self::Usage(error.to_string()),
+        }
+    }
+}
+
+/// Has its own position, so that several can read one file at once.
+struct Reader {
+    content: Content,
+    at: u64,
+}
+
+impl Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = match &self.content {
+            Content::Memory(bytes) => (&bytes[self.at as usize..]).read(buffer)?,
+            Content::File(file) => file.read_at(buffer, self.at)?,
+        };
+        self.at += read as u64;
+        Ok(read)
+    }
+}

@@ -1,0 +1,126 @@
+//! A half-made layer as a checkpoint holds it.
+
+use serde::{Deserialize, Serialize};
+
+use super::growth::{Compaction, Pass};
+use super::{Growth, Run};
+use crate::store::{Key, Loader, Result, SavedTable, Saver};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedGrowth {
+    layer: SavedTable,
+    from: Vec<u64>,
+    pass: Option<SavedPass>,
+    pub expanded: u64,
+    bytes_per_parent: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct SavedPass {
+    to: Option<Vec<u64>>,
+    span: u64,
+    next_parent: u64,
+    runs: Vec<SavedTable>,
+    compaction: Option<SavedCompaction>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct SavedCompaction {
+    inputs: usize,
+    output: SavedTable,
+    from: Vec<u64>,
+}
+
+impl SavedGrowth {
+    pub fn tables(&self) -> impl Iterator<Item = &SavedTable> {
+        let of_pass = self.pass.iter().flat_map(|pass| {
+            pass.runs
+                .iter()
+                .chain(pass.compaction.iter().map(|compaction| &compaction.output))
+        });
+        of_pass.chain([&self.layer])
+    }
+}
+
+impl<K: Key> Growth<K> {
+    pub fn save(&mut self, saver: &mut Saver) -> Result<SavedGrowth> {
+        saver.write_out([&mut self.layer])?;
+        Ok(SavedGrowth {
+            layer: saver.add(&self.layer),
+            from: self.from.to_words(),
+            pass: self
+                .pass
+                .as_mut()
+                .map(|pass| pass.save(saver))
+                .transpose()?
+                .flatten(),
+            expanded: self.expanded,
+            bytes_per_parent: self.bytes_per_parent,
+        })
+    }
+
+    pub fn load(saved: &SavedGrowth, loader: &Loader) -> Result<Self> {
+        Ok(Self {
+            layer: loader.load(&saved.layer)?,
+            from: K::from_words(&saved.from),
+            pass: saved
+                .pass
+                .as_ref()
+                .map(|pass| Pass::load(pass, loader))
+                .transpose()?,
+            expanded: saved.expanded,
+            bytes_per_parent: saved.bytes_per_parent,
+        })
+    }
+}
+
+impl<K: Key> Pass<K> {
+    /// A pass with held runs is left out: it was expanded without a pause, so it is quick to redo.
+    fn save(&mut self, saver: &mut Saver) -> Result<Option<SavedPass>> {
+        let stored = self.runs.iter_mut().map(|run| match run {
+            Run::Stored(table) => Some(table),
+            Run::Held { .. } => None,
+        });
+        let Some(mut runs) = stored.collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let output = self
+            .compaction
+            .as_mut()
+            .map(|compaction| &mut compaction.output);
+        saver.write_out(runs.iter_mut().map(|table| &mut **table).chain(output))?;
+        Ok(Some(SavedPass {
+            to: self.to.map(|to| to.to_words()),
+            span: self.span,
+            next_parent: self.next_parent,
+            runs: runs.iter().map(|table| saver.add(table)).collect(),
+            compaction: self.compaction.as_ref().map(|compaction| SavedCompaction {
+                inputs: compaction.inputs,
+                output: saver.add(&compaction.output),
+                from: compaction.from.to_words(),
+            }),
+        }))
+    }
+
+    fn load(saved: &SavedPass, loader: &Loader) -> Result<Self> {
+        let compaction = saved.compaction.as_ref().map(|saved| {
+            let output = loader.load(&saved.output)?;
+            Ok(Compaction {
+                inputs: saved.inputs,
+                output,
+                from: K::from_words(&saved.from),
+            })
+        });
+        Ok(Self {
+            to: saved.to.as_deref().map(K::from_words),
+            span: saved.span,
+            next_parent: saved.next_parent,
+            runs: saved
+                .runs
+                .iter()
+                .map(|run| loader.load(run).map(Run::Stored))
+                .collect::<Result<_>>()?,
+            compaction: compaction.transpose()?,
+        })
+    }
+}

@@ -1,0 +1,245 @@
+//! Tables as a checkpoint names them: saving, loading, and checking without loading.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use serde::{Deserialize, Serialize};
+
+use super::file::{TableFile, table_name};
+use super::mapping::{Mapping, WINDOW};
+use super::segment::{
+    Block, Bytes, Index, Place, SEGMENT_OVERHEAD, Segment, arrange, finish_segment,
+};
+use super::{Key, Result, Store, StoreError, Table};
+
+/// Small charges are forced on the disk budget; its owner keeps this much in reserve for them.
+pub const TOLERATED_OVERDRAFT: u64 = 16 << 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SavedTable(Vec<SavedSegment>);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct SavedSegment {
+    file: u64,
+    place: Place,
+}
+
+/// The files behind the tables of one checkpoint.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SavedFiles {
+    /// The length of each file, by its number.
+    pub lengths: BTreeMap<u64, u64>,
+    next_number: u64,
+}
+
+/// Collects the tables of one checkpoint.
+pub struct Saver<'a> {
+    store: &'a Store,
+    files: BTreeMap<u64, Arc<TableFile>>,
+}
+
+impl<'a> Saver<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self {
+            store,
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// Moves what the tables hold in memory to one file, so they should be equally long-lived.
+    pub fn write_out<'t, K: Key>(
+        &self,
+        tables: impl IntoIterator<Item = &'t mut Table<K>>,
+    ) -> Result<()> {
+        let segments = tables.into_iter().flat_map(|table| &mut table.segments);
+        let resident: Vec<_> = segments
+            .filter(|segment| matches!(segment.bytes, Bytes::Resident { .. }))
+            .collect();
+        if resident.is_empty() {
+            return Ok(());
+        }
+        if self.store.folder.disk.overdraft() > TOLERATED_OVERDRAFT {
+            return Err(StoreError::DiskLimit);
+        }
+        let mut file = self.store.folder.create(true)?;
+        let mut places = Vec::new();
+        for segment in &resident {
+            if let Bytes::Resident { bytes, .. } = &segment.bytes {
+                places.push(finish_segment(&mut file, bytes, &segment.blocks)?);
+            }
+        }
+        let file = file.finish()?;
+        for (segment, place) in resident.into_iter().zip(places) {
+            segment.bytes = Bytes::Mapped {
+                file: Arc::clone(&file),
+                place,
+            };
+        }
+        Ok(())
+    }
+
+    /// Names a table that [`Self::write_out`] has had.
+    pub fn add<K>(&mut self, table: &Table<K>) -> SavedTable {
+        let saved = table.segments.iter().map(|segment| {
+            let Bytes::Mapped { file, place } = &segment.bytes else {
+                unreachable!("a table is written out before it is named");
+            };
+            self.files
+                .entry(file.number())
+                .or_insert_with(|| Arc::clone(file));
+            SavedSegment {
+                file: file.number(),
+                place: *place,
+            }
+        });
+        SavedTable(saved.collect())
+    }
+
+    /// Syncs the tables, calls `write_manifest`, and then removes the files that only the
+    /// checkpoint before needed.
+    pub fn commit(self, write_manifest: impl FnOnce(SavedFiles) -> Result<()>) -> Result<()> {
+        let folder = &self.store.folder;
+        let lengths = self
+            .files
+            .iter()
+            .map(|(&number, file)| (number, file.mapping.bytes().len() as u64));
+        let saved = SavedFiles {
+            lengths: lengths.collect(),
+            next_number: folder.next_number.load(Relaxed),
+        };
+        folder.commit(self.files.into_values().collect(), || write_manifest(saved))
+    }
+}
+
+/// Opens the tables of one checkpoint.
+pub struct Loader<'a> {
+    store: &'a Store,
+    files: BTreeMap<u64, Arc<TableFile>>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(store: &'a Store, saved: &SavedFiles) -> Result<Self> {
+        store
+            .folder
+            .next_number
+            .fetch_max(saved.next_number, Relaxed);
+        let reopen = |(&number, &length)| Ok((number, store.folder.reopen(number, length)?));
+        Ok(Self {
+            store,
+            files: saved.lengths.iter().map(reopen).collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn load<K: Key>(&self, table: &SavedTable) -> Result<Table<K>> {
+        let segments = table.0.iter().map(|segment| self.load_segment(segment));
+        Ok(Table {
+            segments: segments.collect::<Result<_>>()?,
+        })
+    }
+
+    fn load_segment<K: Key>(&self, saved: &SavedSegment) -> Result<Segment<K>> {
+        let file = self
+            .files
+            .get(&saved.file)
+            .ok_or_else(|| unlisted(saved.file))?;
+        let index = Index::read(&file.mapping, &saved.place, file.path())?;
+        if index.key_words > K::WORDS {
+            return Err(StoreError::damaged(
+                file.path(),
+                "its keys are too wide for this search",
+            ));
+        }
+        let memory = self
+            .store
+            .indexes
+            .reserve((index.spans.len() * size_of::<Block<K>>()) as u64);
+        let memory = memory.ok_or(StoreError::MemoryLimit)?;
+        let block = |(first, span)| Block {
+            first: K::from_words(first),
+            before: 0,
+            span,
+            decoded: None,
+        };
+        let mut blocks: Vec<_> = index
+            .firsts
+            .chunks(index.key_words)
+            .zip(index.spans)
+            .map(block)
+            .collect();
+        arrange(&mut blocks);
+        Ok(Segment {
+            blocks,
+            bytes: Bytes::Mapped {
+                file: Arc::clone(file),
+                place: saved.place,
+            },
+            block_bytes: saved.place.block_bytes,
+            _room: vec![memory, self.store.folder.disk.charge(SEGMENT_OVERHEAD)],
+        })
+    }
+}
+
+fn unlisted(number: u64) -> StoreError {
+    StoreError::damaged(
+        Path::new(&table_name(number)),
+        "the checkpoint does not list this file",
+    )
+}
+
+impl SavedFiles {
+    /// Checks that every file is in `folder`, with its length.
+    pub fn check_lengths(&self, folder: &Path) -> Result<()> {
+        self.lengths.iter().try_for_each(|(&number, &length)| {
+            Mapping::open(&folder.join(table_name(number)), length).map(drop)
+        })
+    }
+
+    /// Reads every block of `table`, unless `is_enough` says to leave the rest.
+    pub fn check_blocks(
+        &self,
+        table: &SavedTable,
+        folder: &Path,
+        is_enough: &dyn Fn() -> bool,
+    ) -> Result<()> {
+        for SavedSegment { file, place } in table.0.iter().take_while(|_| !is_enough()) {
+            let path = folder.join(table_name(*file));
+            let mapping = Mapping::open(
+                &path,
+                *self.lengths.get(file).ok_or_else(|| unlisted(*file))?,
+            )?;
+            let mut spans: Vec<_> = Index::read(&mapping, place, &path)?
+                .spans
+                .into_iter()
+                .enumerate()
+                .collect();
+            spans.sort_unstable_by_key(|(_, span)| span.offset);
+            let mut released = place.start as usize;
+            for (number, span) in spans {
+                let range = span.within(place.start);
+                if crc32fast::hash(&mapping.bytes()[range.clone()]) != span.checksum {
+                    return Err(StoreError::damaged(
+                        &path,
+                        format!("block {number}: its checksum does not match"),
+                    ));
+                }
+                if range.end - released > WINDOW {
+                    mapping.release(std::mem::replace(&mut released, range.end)..range.end);
+                    if is_enough() {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Forgets the files that none of `tables` uses.
+    pub fn keep_only<'t>(&mut self, tables: impl IntoIterator<Item = &'t SavedTable>) {
+        let used = tables.into_iter().flat_map(|table| &table.0);
+        let kept =
+            used.filter_map(|segment| Some((segment.file, *self.lengths.get(&segment.file)?)));
+        self.lengths = kept.collect();
+    }
+}
