@@ -20,6 +20,8 @@ mod level;
 mod prune;
 mod search;
 mod store;
+#[cfg(test)]
+mod testing;
 
 pub use format::{
     Collection, Entry, FormatError, InvalidLevel, MovesError, StoredSolution, parse_lurd,

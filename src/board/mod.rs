@@ -6,6 +6,8 @@ mod packing;
 mod route;
 mod side;
 mod sides_of_box;
+#[cfg(test)]
+mod tests;
 mod walker;
 
 pub use bitboard::{Bits, Layout, Ring};

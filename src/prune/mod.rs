@@ -2,6 +2,8 @@
 
 mod dead_squares;
 mod freeze;
+#[cfg(test)]
+mod tests;
 
 pub use dead_squares::BoxMoves;
 pub use freeze::{BitFreeze, CellFreeze};

@@ -1,0 +1,9 @@
+//! What the unit tests share: levels, a brute force to judge by, and stores and provers to try.
+
+pub mod brute;
+pub mod levels;
+mod scratch;
+mod trial;
+
+pub use scratch::{ScratchStore, cramped_plan, flip_bit, roomy_plan};
+pub use trial::{EVERY_KEY_WIDTH, EVERY_RULE_SET, Finding, NO_RULES, Trial};

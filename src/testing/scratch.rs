@@ -1,0 +1,125 @@
+//! The one place where tests build a store.
+
+use std::fs::OpenOptions;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use tempfile::TempDir;
+
+use crate::store::filesystem::{FileSystem, RealFileSystem};
+use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store};
+
+/// A small search never leaves memory.
+pub fn roomy_plan(threads: usize) -> MemoryPlan {
+    MemoryPlan::new(256 << 20, threads).expect("that is memory enough")
+}
+
+/// Every table goes to a file, blocks hold a few keys, and runs are compacted.
+pub fn cramped_plan(threads: usize, buffer_bytes: usize) -> MemoryPlan {
+    MemoryPlan {
+        buffer_bytes,
+        most_block_keys: 5,
+        fan_in: 4,
+        resident_bytes: 0,
+        decoded_bytes: 0,
+        held_bytes: 0,
+        ..roomy_plan(threads)
+    }
+}
+
+/// A store in a temporary folder, which is removed on drop.
+pub struct ScratchStore {
+    pub store: Arc<Store>,
+    watched: Arc<WatchedFiles>,
+    folder: TempDir,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileUse {
+    pub created: usize,
+    pub removed: usize,
+    pub most_at_once: usize,
+    /// The most of the disk budget that was in use at any write.
+    pub most_bytes: u64,
+}
+
+impl ScratchStore {
+    pub fn new(plan: MemoryPlan, disk_bytes: u64) -> Self {
+        let folder = TempDir::new().expect("a temporary folder can be made");
+        let disk = Budget::new(disk_bytes);
+        let watched = Arc::new(WatchedFiles {
+            disk: Arc::clone(&disk),
+            used: Mutex::default(),
+        });
+        let home = Box::new(Existing(folder.path().to_owned()));
+        Self {
+            store: Arc::new(Store::new(plan, Folder::new(home, watched.clone(), disk))),
+            watched,
+            folder,
+        }
+    }
+
+    /// The files that exist now.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.folder.path()).unwrap();
+        entries.map(|entry| entry.unwrap().path()).collect()
+    }
+
+    pub fn file_use(&self) -> FileUse {
+        *self.watched.used.lock().unwrap()
+    }
+
+    pub fn disk_used(&self) -> u64 {
+        self.watched.disk.used()
+    }
+}
+
+struct Existing(PathBuf);
+
+impl Home for Existing {
+    fn prepare(&self) -> store::Result<PathBuf> {
+        Ok(self.0.clone())
+    }
+}
+
+struct WatchedFiles {
+    disk: Arc<Budget>,
+    used: Mutex<FileUse>,
+}
+
+impl FileSystem for WatchedFiles {
+    fn create(&self, path: &Path) -> io::Result<()> {
+        let mut used = self.used.lock().unwrap();
+        used.created += 1;
+        used.most_at_once = used.most_at_once.max(used.created - used.removed);
+        RealFileSystem.create(path)
+    }
+
+    fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let mut used = self.used.lock().unwrap();
+        used.most_bytes = used.most_bytes.max(self.disk.used());
+        RealFileSystem.append(path, bytes)
+    }
+
+    fn sync(&self, path: &Path) -> io::Result<()> {
+        RealFileSystem.sync(path)
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        RealFileSystem.rename(from, to)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        self.used.lock().unwrap().removed += 1;
+        RealFileSystem.remove(path)
+    }
+}
+
+/// Changes a file in place: truncating one that is mapped would be a bus error.
+pub fn flip_bit(path: &Path, bit: usize) {
+    let byte = std::fs::read(path).unwrap()[bit / 8] ^ 1 << (bit % 8);
+    let mut file = OpenOptions::new().write(true).open(path).unwrap();
+    file.seek(SeekFrom::Start(bit as u64 / 8)).unwrap();
+    file.write_all(&[byte]).unwrap();
+}
