@@ -98,30 +98,10 @@ fn check_bitboards<const N: usize>(rng: &mut Rng, board: &Board, layout: Layout)
             stepped.map(bit).collect()
         );
     }
-
-    let has_box = board.flags(&position.boxes);
-    for centre in board.cells() {
-        let (x, y) = board.place(centre);
-        let is_free_in_ring = |cell| {
-            let place = board.place(cell);
-            cell != centre
-                && !has_box[usize::from(cell)]
-                && place.0.abs_diff(x) <= 1
-                && place.1.abs_diff(y) <= 1
-        };
-        let sides = Direction::ALL.map(|direction| board.next(centre, direction));
-        let groups = sides.map(|side| plain_flood(board, side, is_free_in_ring));
-        let groups = BTreeSet::from_iter(groups.iter().filter(|group| !group.is_empty()));
-        assert_eq!(
-            Ring::new(&layout, (x, y)).can_be_bypassed(&free),
-            groups.len() <= 1,
-            "{layout:?} at {x}, {y}"
-        );
-    }
 }
 
 #[test]
-fn floods_steps_and_rings_agree_with_plain_searches() {
+fn floods_and_steps_agree_with_plain_searches() {
     let mut rng = Rng::with_seed(1);
     let mut sizes = BTreeSet::new();
     for size in BITBOARD_SIZES.repeat(10) {

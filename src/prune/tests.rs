@@ -57,10 +57,13 @@ impl<const N: usize> Judge<N> {
         let dead = self
             .by_cells
             .is_dead(&self.board, &self.moves, &self.walker, moved);
-        let by_bits = self.by_bits.is_dead(
-            bits(&self.board, boxes.iter().copied()),
-            bits(&self.board, moved),
-        );
+        let all = bits(&self.board, boxes.iter().copied());
+        let moved_bits = if moved.is_some() {
+            bits(&self.board, moved)
+        } else {
+            all
+        };
+        let by_bits = !self.by_bits.dead_boxes(all, moved_bits).is_empty();
         assert_eq!(
             by_bits, dead,
             "{:?}, boxes {boxes:?}, moved {moved:?}",

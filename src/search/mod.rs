@@ -11,5 +11,5 @@ pub mod tests;
 pub use layers::Pool;
 pub use pace::Pace;
 pub use prover::{Prover, ProverSetup, SavedProver, Verdict, prover};
-pub use report::{Gauge, Report, SideReport};
+pub use report::{Gauge, Report};
 pub use space::{Kernel, Space};

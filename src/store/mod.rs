@@ -26,7 +26,9 @@ pub use block::Codec;
 pub use budget::{Budget, Reservation};
 pub use error::{Result, StoreError};
 pub use file::{Folder, Home, table_number};
-pub use key::{Key, KeyRange, KeyTask, MAX_KEY_BITS, Wide, with_key};
+pub use key::{Key, KeyRange, KeyTask, with_key};
+#[cfg(test)]
+pub use key::{MAX_KEY_BITS, Wide};
 pub use plan::MemoryPlan;
 pub use saved::{Loader, SavedFiles, SavedTable, Saver, TOLERATED_OVERDRAFT};
 pub use table::Table;

@@ -114,6 +114,18 @@ impl FileSystem for WatchedFiles {
         self.used.lock().unwrap().removed += 1;
         RealFileSystem.remove(path)
     }
+
+    fn truncate(&self, path: &Path, length: u64) -> io::Result<()> {
+        RealFileSystem.truncate(path, length)
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        RealFileSystem.create_folder(path)
+    }
+
+    fn remove_folder(&self, path: &Path) -> io::Result<()> {
+        RealFileSystem.remove_folder(path)
+    }
 }
 
 /// Changes a file in place: truncating one that is mapped would be a bus error.

@@ -104,6 +104,9 @@ impl Run<'_> {
                 return Ok(Err(error));
             }
             self.commit(false)?;
+            if self.full_disk.is_some() {
+                return Ok(Err(StoreError::DiskLimit));
+            }
         }
     }
 

@@ -56,6 +56,8 @@ struct Run<'a> {
     /// When `best.sok` may next be written, if it lacks a solution.
     export_at: Option<Instant>,
     export_cost: Duration,
+    /// A full disk refused a checkpoint. Nothing more is searched or written after that.
+    full_disk: Option<JobError>,
     /// The levels that wait for a later pass.
     waiting: BTreeSet<usize>,
 }
@@ -93,6 +95,7 @@ impl Job {
             stopped_at: None,
             export_at: Some(started),
             export_cost: Duration::ZERO,
+            full_disk: None,
             waiting: BTreeSet::new(),
         };
         let worked = watch.during(self, observer, || run.all_passes());
@@ -101,7 +104,11 @@ impl Job {
             Ok(()) | Err(JobError::Usage(_)) if run.is_kept(false) => run.commit(true),
             _ => Ok(()),
         };
-        let error = worked.and(saved).and(finish()).err();
+        let error = worked
+            .and(saved)
+            .and(finish())
+            .err()
+            .or(run.full_disk.take());
         if run.is_kept(error.is_some()) {
             return Ending {
                 error,
@@ -166,7 +173,11 @@ impl Run<'_> {
         pass: Pass,
     ) -> Result<()> {
         let (record, outcome, saved) = if let Some((record, outcome)) = quick {
-            let saved = self.job.folder.close_level(&record).map_err(Into::into);
+            let saved = if self.full_disk.is_some() {
+                Ok(())
+            } else {
+                self.job.folder.close_level(&record).map_err(Into::into)
+            };
             self.note_solution(&outcome);
             (record, outcome, saved)
         } else {
@@ -178,6 +189,7 @@ impl Run<'_> {
             };
             (record, outcome, saved)
         };
+        let saved = self.unless_full(saved);
         // What was found is reported even if it could not be saved.
         if outcome.limit() == Some(Limit::Time) && !pass.is_last && saved.is_ok() {
             self.waiting.insert(entry.number);
@@ -200,6 +212,9 @@ impl Run<'_> {
             self.stopped_at.get_or_insert_with(Instant::now);
             return Some(Limit::Signal);
         }
+        if self.full_disk.is_some() {
+            return Some(Limit::Disk);
+        }
         self.ends_at
             .filter(|&end| Instant::now() >= end)
             .map(|_| Limit::Time)
@@ -218,8 +233,27 @@ impl Run<'_> {
         }
     }
 
+    /// Turns a full disk from an error into the limit that ends the run.
+    fn unless_full(&mut self, written: Result<()>) -> Result<()> {
+        match written {
+            Err(error @ JobError::DiskFull(_)) => drop(self.full_disk.get_or_insert(error)),
+            written => written?,
+        }
+        Ok(())
+    }
+
     /// Commits the records, and brings `best.sok` up to date.
     fn commit(&mut self, is_last: bool) -> Result<()> {
+        let written = if self.full_disk.is_some() {
+            Ok(())
+        } else {
+            self.write_records(is_last)
+        };
+        self.checkpoint_at = Instant::now().checked_add(self.job.config.checkpoint_every);
+        self.unless_full(written)
+    }
+
+    fn write_records(&mut self, is_last: bool) -> Result<()> {
         self.job.folder.commit()?;
         let now = Instant::now();
         let is_slow = self.job.source.length > QUICKLY_EXPORTED_BYTES;
@@ -236,7 +270,6 @@ impl Run<'_> {
                 .write_best(|out, path| self.job.write_solutions(out, path, false))?;
             (self.export_at, self.export_cost) = (None, now.elapsed());
         }
-        self.checkpoint_at = Instant::now().checked_add(self.job.config.checkpoint_every);
         Ok(())
     }
 }
