@@ -1,7 +1,7 @@
 //! A push-optimal Sokoban solver for searches larger than memory.
 //!
 //! ```
-//! use sokodeep::{Config, Level, Outcome};
+//! use sokodeep::{BestBy, Config, Level, Outcome};
 //!
 //! let level = Level::from_rows(&["######", "#@$ .#", "######"])?;
 //! match sokodeep::solve(&level, &Config::default())?.outcome {
@@ -17,6 +17,7 @@ pub mod cli;
 mod format;
 mod job;
 mod level;
+mod optimize;
 mod prune;
 mod search;
 mod store;

@@ -19,6 +19,8 @@ pub use side::{PerSide, Shift, Side};
 pub use sides_of_box::SidesOfBox;
 pub use walker::Walker;
 
+use std::ops::Range;
+
 use crate::level::{Direction, Level, Square};
 
 /// The number of a floor cell.
@@ -41,6 +43,9 @@ pub struct Board {
     pub layout: Option<Layout>,
     pub start: Position,
     pub goals: Vec<Cell>,
+    /// The indexes of the boxes, and of the goals, that share each number. One class if there
+    /// are no numbers.
+    pub classes: Vec<Range<usize>>,
 }
 
 impl Board {
@@ -78,16 +83,30 @@ impl Board {
                     .map_or(WALL, cell)
             })
         };
+        let by_number = |squares: &[Square], number: fn(&Level, usize) -> u64| {
+            let mut pieces: Vec<_> = squares
+                .iter()
+                .enumerate()
+                .map(|(index, square)| (number(level, index), cell(square)))
+                .collect();
+            pieces.sort_by_key(|&(number, _)| number);
+            pieces.into_iter().unzip::<_, _, Vec<u64>, Vec<Cell>>()
+        };
+        let (numbers, boxes) = by_number(level.boxes(), Level::box_number);
+        let classes = numbers.chunk_by(u64::eq).scan(0, |end, class| {
+            Some(std::mem::replace(end, *end + class.len())..*end)
+        });
         Self {
+            classes: classes.collect(),
             places: order.iter().map(|&index| place(&floor[index])).collect(),
             neighbours: order.iter().map(|&index| around(floor[index])).collect(),
             transposed,
             layout,
             start: Position {
-                boxes: level.boxes().iter().map(cell).collect(),
+                boxes,
                 player: cell(&level.player()),
             },
-            goals: level.goals().iter().map(cell).collect(),
+            goals: by_number(level.goals(), Level::goal_number).1,
         }
     }
 
@@ -109,6 +128,11 @@ impl Board {
         self.neighbours
             .get(usize::from(cell))
             .map_or(WALL, |around| around[direction.index()])
+    }
+
+    /// The class of the box, or goal, at `index`.
+    pub fn class_of(&self, index: usize) -> usize {
+        self.classes.partition_point(|class| class.end <= index)
     }
 
     /// Where the boxes are when `side` sets out.

@@ -4,7 +4,10 @@
 //! | boxes | player's cell |     the player is in the low bits
 //! ```
 //! The cells that a box can be on are numbered as *slots*. The boxes are either a bit for each
-//! slot or, where that is longer, the sorted list of their slots.
+//! slot or, where that is longer, the sorted list of their slots. Numbered boxes are always
+//! a list, class after class.
+
+use std::ops::Range;
 
 use super::{Board, Cell, Position, WALL};
 use crate::store::Key;
@@ -14,6 +17,8 @@ pub struct Packing {
     cell_of_slot: Vec<Cell>,
     slot_of_cell: Vec<u16>,
     box_count: usize,
+    classes: Vec<Range<usize>>,
+    cell_count: u64,
     /// The width of a slot's number, if the boxes are a list.
     listed: Option<usize>,
 }
@@ -33,11 +38,19 @@ impl Packing {
         let width = bits_to_count(box_cells.len());
         Self {
             player_bits: bits_to_count(board.cell_count()),
-            listed: (allow_list && width * box_count < box_cells.len()).then_some(width),
+            listed: (board.classes.len() > 1 || allow_list && width * box_count < box_cells.len())
+                .then_some(width),
             cell_of_slot: box_cells,
             slot_of_cell,
             box_count,
+            classes: board.classes.clone(),
+            cell_count: board.cell_count() as u64,
         }
+    }
+
+    /// Makes room for the player to be in a second copy of the floor, whose cells follow the first's.
+    pub fn double_floor(&mut self) {
+        self.player_bits += 1;
     }
 
     pub fn key_bits(&self) -> usize {
@@ -68,7 +81,9 @@ impl Packing {
             Some(width) => {
                 scratch.clear();
                 scratch.extend(slots);
-                scratch.sort_unstable();
+                self.classes
+                    .iter()
+                    .for_each(|class| scratch[class.clone()].sort_unstable());
                 for (index, &slot) in scratch.iter().enumerate() {
                     key.flip_field(self.player_bits + index * width, slot.into());
                 }
@@ -78,7 +93,8 @@ impl Packing {
     }
 
     pub fn unpack_into<K: Key>(&self, key: &K, position: &mut Position) {
-        position.player = key.field(0, self.player_bits) as Cell;
+        let player = key.field(0, self.player_bits);
+        position.player = player.checked_sub(self.cell_count).unwrap_or(player) as Cell;
         position.boxes.clear();
         let mut add = |slot: usize| position.boxes.push(self.cell_of_slot[slot]);
         match self.listed {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Board, Cell, Position, WALL, Walker, mirror};
 use crate::level::Direction;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Push {
     pub from: Cell,
     pub direction: Direction,
@@ -31,6 +31,25 @@ impl Board {
             .into_iter()
             .find(|&direction| self.next(from, direction) == to)?;
         Some(Push { from, direction })
+    }
+
+    /// The pushes among legal steps from the start, given in the level's own directions.
+    pub fn pushes_of(&self, steps: impl Iterator<Item = Direction>) -> Vec<Push> {
+        let (mut has_box, mut player) = (self.flags(&self.start.boxes), self.start.player);
+        let push = |direction| {
+            player = self.next(player, direction);
+            std::mem::take(&mut has_box[usize::from(player)]).then(|| {
+                has_box[usize::from(self.next(player, direction))] = true;
+                Push {
+                    from: player,
+                    direction,
+                }
+            })
+        };
+        steps
+            .map(|step| mirror(step, self.transposed))
+            .filter_map(push)
+            .collect()
     }
 
     /// The steps, in the level's own directions, that make `pushes` from the start.

@@ -1,4 +1,4 @@
-//! What a command reads: a file or standard input, the levels picked from it, and given moves.
+//! What a command reads: a file or standard input, and given moves.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,73 +6,19 @@ use std::path::Path;
 
 use super::exit::Failure;
 use super::text;
-use crate::format::{Collection, Entry, parse_lurd};
-use crate::job::Selection;
+use crate::format::{Entry, parse_lurd};
+use crate::job::Source;
 
 /// A file of moves is read whole, so its size is bounded.
 const MAX_MOVES_FILE_BYTES: u64 = 32 << 20;
 
-/// The selected entries of a file, in its order. It is read no further than the last of them.
-pub struct Entries {
-    collection: Collection,
-    selection: Option<Selection>,
-    entries_read: usize,
-    done: bool,
-}
-
-impl Entries {
-    /// Opens `file`, or standard input for `-`. Without a selection, every entry is selected.
-    pub fn open(file: &Path, selection: Option<&Selection>) -> Result<Self, Failure> {
-        let collection = if is_standard_input(file) {
-            Collection::from_reader("standard input", io::stdin())
-        } else {
-            Collection::open(file)?
-        };
-        Ok(Self {
-            collection,
-            selection: selection.cloned(),
-            entries_read: 0,
-            done: false,
-        })
-    }
-
-    /// What messages call the file.
-    pub fn name(&self) -> &str {
-        self.collection.name()
-    }
-
-    fn next_selected(&mut self) -> Result<Option<Entry>, Failure> {
-        let Some(selection) = &self.selection else {
-            return Ok(self.collection.next().transpose()?);
-        };
-        while self.entries_read < selection.last() {
-            let Some(entry) = self.collection.next().transpose()? else {
-                return Err(Failure::usage(Selection::past_the_end(
-                    selection.last(),
-                    self.name(),
-                    self.entries_read,
-                )));
-            };
-            self.entries_read = entry.number;
-            if selection.contains(entry.number) {
-                return Ok(Some(entry));
-            }
-        }
-        Ok(None)
-    }
-}
-
-impl Iterator for Entries {
-    type Item = Result<Entry, Failure>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.done {
-            return None;
-        }
-        let item = self.next_selected().transpose();
-        self.done = !matches!(item, Some(Ok(_)));
-        item
-    }
+/// Opens `file`, or standard input for `-`.
+pub fn open(file: &Path) -> Result<Source, Failure> {
+    Ok(if is_standard_input(file) {
+        Source::read("standard input".into(), io::stdin())
+    } else {
+        Source::open(file)
+    }?)
 }
 
 pub fn is_standard_input(file: &Path) -> bool {

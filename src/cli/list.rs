@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::exit::{Failure, Status};
-use super::input::{self, Entries};
+use super::input;
 use super::text::{self, printable};
 use crate::format::Entry;
 use crate::job::Selection;
@@ -49,11 +49,11 @@ impl<'a> Record<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let entries = Entries::open(&args.file, args.level.as_ref())?;
-    let name = entries.name().to_owned();
+    let source = input::open(&args.file)?;
+    source.check(args.level.as_ref())?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut status = Status::Success;
-    for (index, entry) in entries.enumerate() {
+    for (index, entry) in source.entries(args.level.as_ref()).enumerate() {
         let entry = entry?;
         if args.json {
             text::write_json(&mut out, &Record::of(&entry))?;
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         if entry.level.is_err() || !entry.warnings.is_empty() {
             // On a terminal, a message then follows the row that it is about.
             out.flush().map_err(Failure::output)?;
-            input::print_warnings(&name, &entry);
+            input::print_warnings(&source.name, &entry);
         }
         if let Err(invalid) = &entry.level {
             text::error(invalid);

@@ -1,8 +1,12 @@
 //! The `sokodeep` command: a file for each subcommand, and what they share.
 
+mod brought;
 mod exit;
+mod explain;
 mod input;
 mod list;
+mod metrics;
+mod optimize;
 mod settings;
 mod signals;
 mod solve;
@@ -30,6 +34,8 @@ enum Command {
     Solve(solve::SolveArgs),
     /// Continue a job from its folder
     Resume(solve::ResumeArgs),
+    /// Improve solutions that you bring
+    Optimize(optimize::Args),
     /// Replay solutions and report their metrics
     Verify(verify::Args),
     /// Show the levels of a file, and what is wrong with any of them
@@ -46,6 +52,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::solve(&args),
         Command::Resume(args) => solve::resume(&args),
+        Command::Optimize(args) => optimize::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
         Command::Completions { shell } => print_completions(shell),

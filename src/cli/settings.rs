@@ -18,6 +18,15 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// For a command that heeds only these flags: leaves the others out of its help.
+    pub(crate) fn only(keys: &'static [&str]) -> impl Fn(Arg) -> Arg {
+        |arg| {
+            let is_other = flagged_options().any(|option| *arg.get_id() == option.key())
+                && !keys.contains(&arg.get_id().as_str());
+            arg.hide(is_other)
+        }
+    }
+
     /// Applies `--config`, then `--set`, then the flags, whatever their order on the command line.
     pub(crate) fn apply(&self, base: Config) -> Result<Config, ConfigError> {
         let mut config = base;

@@ -100,7 +100,7 @@ impl Collection {
         let cause = "no level found; a board is rows of the characters # @ + $ * . and space";
         let board = board.ok_or_else(|| Fatal::Content(cause.to_owned()))?;
         let heading = title::take_heading(&mut header, None);
-        header.retain(|line| notes::refusal(&line.text).is_some());
+        header.retain(|line| notes::changes_puzzle(&line.text));
         header.truncate(2);
         self.inherited = header;
         Ok(Draft {
@@ -177,7 +177,7 @@ impl Gap {
             let index = self.lines.len() - KEPT_AT_END;
             let (before, line) = (&self.lines[index - 1], &self.lines[index]);
             let matters = [before.shape, line.shape].contains(&Shape::Moves)
-                || notes::refusal(&line.text).is_some();
+                || notes::changes_puzzle(&line.text);
             if !matters {
                 self.lines.remove(index);
                 self.thinned = true;

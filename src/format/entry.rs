@@ -2,6 +2,7 @@
 
 use super::error::{InvalidLevel, Problem};
 use super::lurd::{looks_like_moves, resembles_moves};
+use super::numbering::order_note;
 use super::scan::Board;
 use super::shape::{Line, Shape};
 use super::title::{self, Heading};
@@ -27,6 +28,8 @@ pub struct Entry {
     pub solutions: Vec<StoredSolution>,
     /// The lines of an invalid board, so that it can be written again.
     pub(super) invalid_text: Vec<String>,
+    /// The level without numbers, if only they are at fault.
+    pub(super) misnumbered: Option<Level>,
 }
 
 /// Moves as a file holds them: a solution, a saved game or a reverse game.
@@ -81,6 +84,11 @@ impl Draft {
             notes::refusal(&line.text).map(|cause| Problem::new(line.number, None, cause))
         });
         let level = refusal.map_or(reading.level, Err);
+        let order = above
+            .iter()
+            .chain(&below)
+            .find(|line| order_note(&line.text).is_some());
+        let order_line = order.map(|line| line.number);
 
         let mut body = Body::default();
         let title = match take_title_below(&mut below, title.is_none()) {
@@ -102,7 +110,7 @@ impl Draft {
                 lines.into_iter().map(|line| line.text).collect(),
             ),
         };
-        Entry {
+        let mut entry = Entry {
             number,
             title,
             line,
@@ -115,7 +123,12 @@ impl Draft {
             notes: body.notes,
             solutions: body.solutions,
             invalid_text,
+            misnumbered: None,
+        };
+        if let Some(line) = order_line {
+            entry.apply_numbers(file, line);
         }
+        entry
     }
 }
 

@@ -12,6 +12,7 @@ mod error;
 mod lurd;
 mod moves_file;
 mod notes;
+mod numbering;
 mod outline;
 #[cfg(test)]
 mod properties;
@@ -26,6 +27,7 @@ pub use entry::{Entry, StoredSolution};
 pub use error::{FormatError, InvalidLevel};
 pub use lurd::{MovesError, parse_lurd};
 pub(crate) use moves_file::moves_in_file;
+pub(crate) use numbering::Orders;
 pub use write::write_entry;
 
 const MIB: u64 = 1 << 20;

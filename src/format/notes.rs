@@ -76,12 +76,14 @@ pub(super) fn names_game(text: &str) -> bool {
     matches!(key_and_value(text), Some(("game" | "puzzle type", _)))
 }
 
+/// Whether a note changes the puzzle, and so must never be left out.
+pub(super) fn changes_puzzle(text: &str) -> bool {
+    refusal(text).is_some() || super::numbering::order_note(text).is_some()
+}
+
 /// Why a note makes its board something other than plain Sokoban, if it does.
 pub(super) fn refusal(text: &str) -> Option<String> {
     let (key, value) = key_and_value(text)?;
-    if ORDER_KEYS.contains(&key) {
-        return Some(format!("numbered boxes ({key}) are not supported"));
-    }
     let is_variant = match (key, value.to_lowercase()) {
         ("game", game) => VARIANTS.iter().any(|variant| game.contains(variant)),
         ("puzzle type", game) => !matches!(game.as_str(), "" | "sokoban"),

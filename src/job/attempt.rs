@@ -1,27 +1,61 @@
-//! The search of one level, from settings to a replayed solution.
+//! The search of one level, from settings to a replayed solution: prove, choose, polish.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::config::{Config, Cpu, Sides};
+use super::config::{BestBy, Config, Cpu, Objective, Sides};
 use super::folder::{Checkpoint, SavedSearch};
 use super::record::fingerprint;
 use super::{JobError, Limit, Outcome};
 use crate::board::{Board, Push, Side};
 use crate::level::{Level, Solution};
+use crate::optimize::{Effort, Order, keep_pushing_same_box};
 use crate::prune::Rules;
-use crate::search::{self, Gauge, Kernel, Pace, Pool, Prover, ProverSetup, Space, Verdict};
+use crate::search::{
+    self, Chooser, ChooserSetup, Collected, Costs, Gauge, Kernel, Metric, Pace, Pool, Preference,
+    Prover, ProverSetup, Puzzle, Space, Verdict,
+};
 use crate::store::{self, Loader, Saver, Store, StoreError};
+
+/// The final pass has this long even if a limit comes while it runs.
+const POLISHING_TIME: Duration = Duration::from_millis(400);
 
 pub struct Attempt<'a> {
     level: &'a Level,
+    config: &'a Config,
     space: Arc<Space>,
-    prover: Box<dyn Prover>,
+    store: Arc<Store>,
+    pool: Arc<Pool>,
+    stage: Stage,
+    /// The best solution so far.
+    pub best: Option<Solution>,
     pub gauge: Arc<Gauge>,
 }
 
+enum Stage {
+    /// Once the pushes are proved, choose-best still needs the rest of the meeting layer.
+    Proving {
+        prover: Box<dyn Prover>,
+        is_collecting: bool,
+    },
+    Choosing(Box<dyn Chooser>),
+}
+
+enum Step {
+    Again,
+    Paused,
+    Ended(Outcome),
+}
+
 impl<'a> Attempt<'a> {
-    pub fn new(level: &'a Level, config: &Config, store: Arc<Store>, pool: Arc<Pool>) -> Self {
-        let board = Arc::new(Board::new(level));
+    pub fn new(level: &'a Level, config: &'a Config, store: Arc<Store>, pool: Arc<Pool>) -> Self {
+        let puzzle = Puzzle {
+            metric: match config.objective {
+                Objective::Pushes => Metric::Pushes,
+                Objective::Moves => Metric::Moves,
+            },
+            must_push: config.start_with_end_position && level.is_solved(),
+        };
         let rules = Rules {
             dead_squares: config.dead_squares,
             freeze: config.freeze,
@@ -36,36 +70,166 @@ impl<'a> Attempt<'a> {
             Sides::Backward => Some(Side::Backward),
         };
         let gauge = Arc::new(Gauge::default());
-        let space = Space::new(board, rules, kernel);
-        let prover = search::prover(ProverSetup {
-            space: Arc::clone(&space),
+        let space = Space::new(Arc::new(Board::new(level)), puzzle, rules, kernel);
+        let setup = ProverSetup {
+            space: space.clone(),
             only,
-            store,
-            pool,
-            gauge: Arc::clone(&gauge),
-        });
+            store: store.clone(),
+            pool: pool.clone(),
+            gauge: gauge.clone(),
+        };
+        let stage = Stage::Proving {
+            prover: search::prover(setup),
+            is_collecting: false,
+        };
         Self {
             level,
+            config,
             space,
-            prover,
+            store,
+            pool,
+            stage,
+            best: None,
             gauge,
         }
     }
 
     /// Searches on; `None` if the pace asked for a pause or a stop.
     pub fn advance(&mut self, pace: &Pace) -> Result<Option<Outcome>, JobError> {
-        Ok(match self.prover.advance(pace) {
-            Ok(Verdict::Optimal(pushes)) => Some(Outcome::Optimal(self.replay(&pushes)?)),
-            Ok(Verdict::Unsolvable) => Some(Outcome::Unsolvable),
-            Ok(Verdict::OutOfWork) => Some(self.stopped_by(Limit::Work)),
-            Ok(Verdict::Paused) => None,
-            Err(error) => Some(self.stopped_by(Limit::behind(&error).ok_or(error)?)),
+        loop {
+            match self.step(pace) {
+                Ok(step) => match step? {
+                    Step::Again => {}
+                    Step::Paused => return Ok(None),
+                    Step::Ended(outcome) => return Ok(Some(outcome)),
+                },
+                Err(error) => {
+                    return Ok(Some(self.stopped_by(Limit::behind(&error).ok_or(error)?)));
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, pace: &Pace) -> store::Result<Result<Step, JobError>> {
+        let verdict = match &mut self.stage {
+            Stage::Proving {
+                prover,
+                is_collecting: false,
+            } => prover.advance(pace)?,
+            Stage::Choosing(chooser) => chooser.advance(pace)?,
+            Stage::Proving {
+                prover,
+                is_collecting: true,
+            } => match prover.collect_meeting(pace)? {
+                Collected::Paused => Verdict::Paused,
+                Collected::Corridor(corridor) => {
+                    let mut chooser = self.chooser(self.costs().ok_or_else(no_solution)?);
+                    chooser.start(corridor);
+                    self.stage = Stage::Choosing(chooser);
+                    return Ok(Ok(Step::Again));
+                }
+            },
+        };
+        Ok(match verdict {
+            Verdict::Optimal(pushes) => self
+                .replay(&pushes)
+                .map(|solution| self.found(solution, pace)),
+            Verdict::Unsolvable => Ok(Step::Ended(Outcome::Unsolvable)),
+            Verdict::OutOfWork => Ok(Step::Ended(self.stopped_by(Limit::Work))),
+            Verdict::Paused => Ok(Step::Paused),
         })
+    }
+
+    fn found(&mut self, solution: Solution, pace: &Pace) -> Step {
+        if matches!(self.stage, Stage::Choosing(_)) {
+            return Step::Ended(Outcome::Optimal(solution));
+        }
+        let solution = if self.config.optimize_moves {
+            self.polish(&solution, pace)
+        } else {
+            solution
+        };
+        if self.preference().is_none() || solution.metrics().pushes == 0 {
+            return Step::Ended(Outcome::Optimal(solution));
+        }
+        self.best = Some(solution);
+        if self.costs().is_some_and(|costs| !costs.fit(&self.space)) {
+            return Step::Ended(self.stopped_by(Limit::Memory));
+        }
+        if let Stage::Proving {
+            prover,
+            is_collecting,
+        } = &mut self.stage
+        {
+            prover.start_collecting();
+            *is_collecting = true;
+        }
+        // A pause lets the job commit the solution, if a checkpoint is due.
+        if pace.is_due() {
+            Step::Paused
+        } else {
+            Step::Again
+        }
+    }
+
+    fn polish(&self, solution: &Solution, pace: &Pace) -> Solution {
+        let order = match (self.config.objective, self.preference()) {
+            (Objective::Pushes, None | Some(Preference::BoxChangesThenMoves)) => {
+                Order::BoxChangesThenMoves
+            }
+            _ => Order::MovesThenBoxChanges,
+        };
+        let started = Instant::now();
+        let must_stop = || pace.must_stop() && started.elapsed() > POLISHING_TIME;
+        keep_pushing_same_box(self.level, solution, order, Effort::Light, &must_stop)
+    }
+
+    /// What choose-best minimises, if it runs.
+    fn preference(&self) -> Option<Preference> {
+        let preference = match self.config.best_by {
+            BestBy::Moves if self.config.optimize_moves => Preference::MovesThenBoxChanges,
+            BestBy::Moves => Preference::Moves,
+            BestBy::BoxChanges => Preference::BoxChangesThenMoves,
+        };
+        (self.config.choose_best && self.config.objective == Objective::Pushes)
+            .then_some(preference)
+    }
+
+    fn costs(&self) -> Option<Costs> {
+        let metrics = self.best.as_ref()?.metrics();
+        Some(Costs {
+            preference: self.preference()?,
+            pushes: metrics.pushes,
+            moves: metrics.moves,
+            box_changes: metrics.box_changes,
+        })
+    }
+
+    fn chooser(&self, costs: Costs) -> Box<dyn Chooser> {
+        let Self {
+            space,
+            store,
+            pool,
+            gauge,
+            ..
+        } = self;
+        let setup = ChooserSetup {
+            space: space.clone(),
+            costs,
+            store: store.clone(),
+            pool: pool.clone(),
+            gauge: gauge.clone(),
+        };
+        search::chooser(setup)
     }
 
     /// The outcome if `limit` ends the search now.
     pub fn stopped_by(&self, limit: Limit) -> Outcome {
-        Outcome::Stopped(limit)
+        self.best
+            .clone()
+            .map_or(Outcome::Stopped(limit), |solution| {
+                Outcome::Solved(solution, limit)
+            })
     }
 
     pub fn signature(&self) -> u32 {
@@ -73,7 +237,17 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn save(&mut self, saver: &mut Saver) -> store::Result<SavedSearch> {
-        self.prover.save(saver).map(SavedSearch::Proving)
+        match &mut self.stage {
+            Stage::Proving {
+                prover,
+                is_collecting: false,
+            } => prover.save(saver).map(SavedSearch::Proving),
+            Stage::Proving {
+                prover,
+                is_collecting: true,
+            } => prover.save(saver).map(SavedSearch::Collecting),
+            Stage::Choosing(chooser) => chooser.save(saver).map(SavedSearch::Choosing),
+        }
     }
 
     pub fn load(&mut self, checkpoint: &Checkpoint, store: &Store) -> store::Result<()> {
@@ -87,9 +261,25 @@ impl<'a> Attempt<'a> {
             ));
         }
         let loader = Loader::new(store, &checkpoint.files)?;
-        match &checkpoint.search {
-            SavedSearch::Proving(saved) => self.prover.load(saved, &loader),
+        match (&checkpoint.search, &mut self.stage) {
+            (
+                SavedSearch::Proving(saved) | SavedSearch::Collecting(saved),
+                Stage::Proving {
+                    prover,
+                    is_collecting,
+                },
+            ) => {
+                prover.load(saved, &loader)?;
+                *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
+            }
+            (SavedSearch::Choosing(saved), _) => {
+                let mut chooser = self.chooser(saved.costs);
+                chooser.load(saved, &loader)?;
+                self.stage = Stage::Choosing(chooser);
+            }
+            _ => unreachable!("only a new attempt is loaded"),
         }
+        Ok(())
     }
 
     fn replay(&self, pushes: &[Push]) -> Result<Solution, JobError> {
@@ -103,9 +293,16 @@ impl<'a> Attempt<'a> {
             .level
             .replay(steps)
             .map_err(|why| wrong(why.to_string()))?;
-        if solution.metrics().pushes != self.gauge.read().lower_bound {
-            return Err(wrong("its pushes differ from the proved bound".into()));
+        if self.config.objective.count(&solution) != self.gauge.read().lower_bound {
+            return Err(wrong("its length differs from the proved bound".into()));
         }
         Ok(solution)
     }
+}
+
+fn no_solution() -> StoreError {
+    StoreError::damaged(
+        "the checkpoint".as_ref(),
+        "it has no solution to choose from",
+    )
 }

@@ -6,7 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::{Job, JobError, Result};
-use crate::format::write_entry;
+use crate::format::{Entry, write_entry};
+use crate::level::Solution;
 use crate::store::StoreError;
 
 impl Job {
@@ -38,42 +39,63 @@ impl Job {
                 (Some(record), Ok(level)) => record.replayed(level)?,
                 _ => None,
             };
-            let titled = solution.iter().map(|solution| {
-                let metrics = solution.metrics();
-                (
-                    format!("Solution {}/{} (sokodeep)", metrics.moves, metrics.pushes),
-                    solution,
-                )
-            });
-            write_entry(&mut out, &entry, &titled.collect::<Vec<_>>())
-                .map_err(StoreError::io("write", path))?;
+            write_with_solutions(&mut out, path, &entry, solution.as_slice())?;
         }
         Ok(out.flush().map_err(StoreError::io("write", path))?)
     }
 
     /// Writes `path` whole or not at all. `every_level` is for replacing the file that was read.
     pub fn export(&self, path: &Path, every_level: bool) -> Result<()> {
-        let failed = || StoreError::io("write", path);
-        let Some(mut new) = replacement_for(path).map_err(failed())? else {
-            return self.write_solutions(
-                &mut File::create(path).map_err(failed())?,
-                path,
-                every_level,
-            );
-        };
-        self.write_solutions(&mut new, path, every_level)?;
-        new.as_file().sync_all().map_err(failed())?;
-        new.persist(fs::canonicalize(path).unwrap_or_else(|_| path.into()))
-            .map_err(|error| failed()(error.error))?;
-        Ok(())
+        write_whole(path, |out| self.write_solutions(out, path, every_level))
     }
+}
 
-    /// Finds out before the work, not after it, whether `path` can be written.
-    pub fn check_export(path: &Path) -> Result<()> {
-        Ok(replacement_for(path)
-            .map(drop)
-            .map_err(StoreError::io("write", path))?)
-    }
+/// `path` is for errors.
+pub fn write_with_solutions(
+    mut out: &mut dyn Write,
+    path: &Path,
+    entry: &Entry,
+    solutions: &[Solution],
+) -> Result<()> {
+    let titled = solutions.iter().map(|solution| {
+        let metrics = solution.metrics();
+        (
+            format!("Solution {}/{} (sokodeep)", metrics.moves, metrics.pushes),
+            solution,
+        )
+    });
+    Ok(write_entry(&mut out, entry, &titled.collect::<Vec<_>>())
+        .map_err(StoreError::io("write", path))?)
+}
+
+/// Gives `path` what `write` writes, whole or not at all.
+pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let failed = || StoreError::io("write", path);
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        write(&mut out)?;
+        Ok(out.flush().map_err(failed())?)
+    };
+    let Some(new) = replacement_for(path).map_err(failed())? else {
+        return fill(&File::create(path).map_err(failed())?);
+    };
+    fill(new.as_file())?;
+    new.as_file().sync_all().map_err(failed())?;
+    new.persist(fs::canonicalize(path).unwrap_or_else(|_| path.into()))
+        .map_err(|error| failed()(error.error))?;
+    Ok(())
+}
+
+/// Finds out before the work, not after it, whether `path` can be written.
+pub fn check(path: &Path) -> Result<()> {
+    Ok(replacement_for(path)
+        .map(drop)
+        .map_err(StoreError::io("write", path))?)
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize()
+        .is_ok_and(|one| other.canonicalize().ok() == Some(one))
 }
 
 /// A new file beside `path`, or beside what it links to; `None` for a device or a pipe.

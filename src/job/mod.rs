@@ -6,7 +6,7 @@
 mod attempt;
 pub mod config;
 mod error;
-mod export;
+pub mod export;
 pub mod folder;
 pub mod machine;
 mod outcome;

@@ -13,6 +13,8 @@ use crate::store::StoreError;
 pub enum Outcome {
     /// Proved best for the objective.
     Optimal(Solution),
+    /// Valid, but a limit came before the proof that it is best.
+    Solved(Solution, Limit),
     /// Proved to have no solution.
     Unsolvable,
     /// A limit came before any solution.
@@ -23,7 +25,7 @@ impl Outcome {
     /// The best solution found.
     pub fn solution(&self) -> Option<&Solution> {
         match self {
-            Self::Optimal(solution) => Some(solution),
+            Self::Optimal(solution) | Self::Solved(solution, _) => Some(solution),
             Self::Unsolvable | Self::Stopped(_) => None,
         }
     }
@@ -31,7 +33,7 @@ impl Outcome {
     /// The limit that ended the work early.
     pub fn limit(&self) -> Option<Limit> {
         match self {
-            Self::Stopped(limit) => Some(*limit),
+            Self::Solved(_, limit) | Self::Stopped(limit) => Some(*limit),
             Self::Optimal(_) | Self::Unsolvable => None,
         }
     }

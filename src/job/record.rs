@@ -16,6 +16,7 @@ use crate::search::Report;
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Optimal,
+    Solved,
     Unsolvable,
     Stopped,
 }
@@ -42,12 +43,23 @@ pub struct Record {
     pub search: Report,
 }
 
-/// SHA-256 of the level's rows in XSB, each ended by a line feed.
+/// SHA-256 of the level's rows in XSB and then any numbers, each line ended by a line feed.
 pub fn fingerprint(level: &Level) -> String {
     let mut hash = Sha256::new();
     for row in level.rows() {
         hash.update(row);
         hash.update("\n");
+    }
+    if level.is_numbered() {
+        for (key, number) in [
+            ("boxorder:", Level::box_number as fn(&Level, usize) -> u64),
+            ("goalorder:", Level::goal_number),
+        ] {
+            hash.update(key);
+            (0..level.boxes().len())
+                .for_each(|index| hash.update(format!(" {}", number(level, index))));
+            hash.update("\n");
+        }
     }
     let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
     hash.finalize()
@@ -101,9 +113,15 @@ impl Record {
         }
     }
 
+    /// Takes in the best solution of a search that goes on.
+    pub fn note_solution(&mut self, solution: &Solution) {
+        (self.status, self.solution) = (Status::Solved, Some(solution.lurd()));
+    }
+
     pub fn note_outcome(&mut self, outcome: &Outcome) {
         self.status = match outcome {
             Outcome::Optimal(_) => Status::Optimal,
+            Outcome::Solved(..) => Status::Solved,
             Outcome::Unsolvable => Status::Unsolvable,
             Outcome::Stopped(_) => Status::Stopped,
         };
@@ -131,7 +149,8 @@ impl Record {
     pub fn outcome(&self, level: &Level, limit: Limit) -> Result<Outcome> {
         match (self.status, self.replayed(level)?) {
             (Status::Optimal, Some(solution)) => Ok(Outcome::Optimal(solution)),
-            (Status::Optimal, None) => Err(self.damaged("it has no solution")),
+            (Status::Solved, Some(solution)) => Ok(Outcome::Solved(solution, limit)),
+            (Status::Optimal | Status::Solved, None) => Err(self.damaged("it has no solution")),
             (Status::Unsolvable, _) => Ok(Outcome::Unsolvable),
             (Status::Stopped, _) => Ok(Outcome::Stopped(limit)),
         }

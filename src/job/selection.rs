@@ -19,12 +19,6 @@ impl Selection {
             .is_some_and(|range| range.contains(&number))
     }
 
-    /// The refusal of a position past the `count` levels of a file.
-    pub fn past_the_end(position: usize, file: &str, count: usize) -> String {
-        let levels = if count == 1 { "level" } else { "levels" };
-        format!("there is no level {position}: {file} has {count} {levels}")
-    }
-
     /// The highest position.
     pub fn last(&self) -> usize {
         self.ranges.last().map_or(0, |range| *range.end())

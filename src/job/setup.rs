@@ -81,7 +81,7 @@ impl Job {
     ) -> Self {
         folder.set_request(&config, selection.as_ref());
         Self {
-            source,
+            source: source.numbered_by(&config),
             selection,
             config,
             limits,

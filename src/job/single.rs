@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tempfile::TempDir;
 
@@ -22,6 +22,15 @@ use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store, StoreError};
 pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
     config.validate()?;
     let started = Instant::now();
+    let numbered = match config.orders().0 {
+        [boxes, goals] if boxes.is_empty() && goals.is_empty() => None,
+        [boxes, goals] => Some(
+            level
+                .with_numbers(&boxes, &goals)
+                .map_err(|why| JobError::Usage(why.to_string()))?,
+        ),
+    };
+    let level = numbered.as_ref().unwrap_or(level);
     let limits = Limits::resolve(config, &machine::cache_folder(), 0);
     let Some(plan) = MemoryPlan::new(machine::memory_left(limits.memory), limits.threads) else {
         return Ok(answer(
@@ -41,12 +50,7 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
         Arc::new(Store::new(plan, folder)),
         Arc::default(),
     );
-    let time = config
-        .time_limit
-        .passes()
-        .iter()
-        .copied()
-        .reduce(Duration::saturating_add);
+    let time = config.time_limit.total();
     let pace = Pace {
         stop_at: time.and_then(|time| started.checked_add(time)),
         most_expanded: config.max_expanded.unwrap_or(u64::MAX),
@@ -54,7 +58,7 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
     };
     let outcome = attempt
         .advance(&pace)?
-        .unwrap_or(Outcome::Stopped(Limit::Time));
+        .unwrap_or_else(|| attempt.stopped_by(Limit::Time));
     Ok(answer(outcome, &attempt.gauge.read(), started))
 }
 

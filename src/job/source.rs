@@ -6,8 +6,9 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::config::Config;
 use super::{JobError, Result, Selection, machine};
-use crate::format::{Collection, Entry, FormatError, MAX_FILE_BYTES};
+use crate::format::{Collection, Entry, FormatError, MAX_FILE_BYTES, Orders};
 
 /// Up to this size the bytes are held in memory, and a job keeps a second copy of them.
 pub const SMALL_BYTES: u64 = 4 << 20;
@@ -24,6 +25,7 @@ pub struct Source {
     pub name: String,
     pub length: u64,
     content: Content,
+    orders: Orders,
 }
 
 impl Source {
@@ -70,7 +72,16 @@ impl Source {
             name,
             length,
             content,
+            orders: Orders::default(),
         })
+    }
+
+    /// The same levels, with the numbers that the settings give their boxes and goals.
+    pub fn numbered_by(self, config: &Config) -> Self {
+        Self {
+            orders: config.orders(),
+            ..self
+        }
     }
 
     fn reader(&self) -> Reader {
@@ -107,8 +118,13 @@ impl Source {
         let last = selection.map_or(usize::MAX, Selection::last);
         let selection = selection.cloned();
         let entries = Collection::from_reader(self.name.clone(), self.reader()).take(last);
+        let (name, orders) = (self.name.clone(), self.orders.clone());
+        let renumber = move |mut entry: Entry| {
+            entry.renumber(&name, &orders);
+            entry
+        };
         entries
-            .map(|entry| Ok(entry?))
+            .map(move |entry| Ok(renumber(entry?)))
             .filter(move |entry| match (entry, &selection) {
                 (Ok(entry), Some(selection)) => selection.contains(entry.number),
                 _ => true,
@@ -123,8 +139,10 @@ impl Source {
             .take(last)
             .try_fold(0, |count, entry| entry.map(|_| count + 1))?;
         if count < last {
-            Err(JobError::Usage(Selection::past_the_end(
-                last, &self.name, count,
+            let levels = if count == 1 { "level" } else { "levels" };
+            Err(JobError::Usage(format!(
+                "there is no level {last}: {} has {count} {levels}",
+                self.name
             )))
         } else {
             Ok(())

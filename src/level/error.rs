@@ -23,6 +23,21 @@ pub(crate) enum Flaw {
     GoalOutside,
     #[error("more than {} floor cells", Level::MAX_FLOOR)]
     TooMuchFloor,
+    #[error("box and goal numbers differ: only on boxes: {boxes}; only on goals: {goals}")]
+    NumbersDiffer { boxes: String, goals: String },
+    #[error("{numbers} {kind} numbers, but the level has room for {pieces}")]
+    TooManyNumbers {
+        kind: &'static str,
+        numbers: usize,
+        pieces: usize,
+    },
+    #[error("a box outside the player's area is on a goal with another number")]
+    WrongNumberOutside,
+    #[error(
+        "more than {} boxes in a level with numbers",
+        Level::MAX_NUMBERED_BOXES
+    )]
+    TooManyNumbered,
 }
 
 /// Why rows of text are not a level, and where.

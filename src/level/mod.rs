@@ -6,6 +6,7 @@
 mod drawing;
 mod error;
 mod geometry;
+mod numbers;
 mod replay;
 mod solution;
 mod survey;
@@ -28,6 +29,7 @@ pub struct Level {
     goals: Vec<Square>,
     player: Square,
     open: bool,
+    numbers: Option<numbers::Numbers>,
 }
 
 impl Level {
@@ -95,9 +97,13 @@ impl Level {
         square.step(direction).filter(|&next| self.is_floor(next))
     }
 
-    /// Whether every box starts on a goal.
+    /// Whether every box starts on a goal, and on one with its number if it has one.
     pub fn is_solved(&self) -> bool {
         self.boxes == self.goals
+            && self
+                .numbers
+                .as_ref()
+                .is_none_or(|numbers| numbers.boxes == numbers.goals)
     }
 
     /// Whether the outer wall has a gap. The edge of the drawing then acts as wall.
@@ -105,7 +111,8 @@ impl Level {
         self.open
     }
 
-    /// The drawing as XSB, decoration included. Reading these rows gives the same level.
+    /// The drawing as XSB, decoration included. Reading these rows gives the same level, less
+    /// its numbers.
     pub fn rows(&self) -> Vec<String> {
         self.drawing.to_rows()
     }

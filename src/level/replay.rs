@@ -21,6 +21,9 @@ pub enum ReplayError {
     /// Every move is legal, but this many goals are left without their box.
     #[error("the moves end with the level unsolved: {0} {goals} empty", goals = goals_are(*.0))]
     Unsolved(usize),
+    /// Every goal ends with a box, but this many of the boxes have another number than their goal.
+    #[error("the moves end with the level unsolved: {0} boxes are on goals of other numbers")]
+    WrongNumbers(usize),
 }
 
 fn goals_are(count: usize) -> &'static str {
@@ -58,8 +61,15 @@ impl<'a> Game<'a> {
     }
 
     fn unfilled_goals(&self) -> usize {
-        let goals = self.level.goals().iter();
-        goals.filter(|goal| !self.boxes.contains_key(goal)).count()
+        let goals = self.level.goals().iter().enumerate();
+        let number_on = |goal| {
+            self.boxes
+                .get(goal)
+                .map(|&index| self.level.box_number(index))
+        };
+        goals
+            .filter(|&(index, goal)| number_on(goal) != Some(self.level.goal_number(index)))
+            .count()
     }
 }
 
@@ -76,6 +86,14 @@ impl Level {
         }
         match game.unfilled_goals() {
             0 => Ok(recorder.finish()),
+            wrong
+                if self
+                    .goals()
+                    .iter()
+                    .all(|goal| game.boxes.contains_key(goal)) =>
+            {
+                Err(ReplayError::WrongNumbers(wrong))
+            }
             unfilled => Err(ReplayError::Unsolved(unfilled)),
         }
     }

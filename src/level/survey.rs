@@ -29,6 +29,7 @@ pub(super) fn survey(mut drawing: Drawing) -> Result<Level, LevelError> {
         goals,
         player,
         open: area.open,
+        numbers: None,
     })
 }
 

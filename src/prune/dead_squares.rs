@@ -5,7 +5,11 @@
 //! on a solution is reached both by pushes from a start square and by pulls from a goal. The
 //! forward side's dead squares fail the second test, and the backward side's fail the first.
 //!
+//! A numbered box has places of its own, from the start squares and goals with its number.
+//!
 //! Removes no solution, so it is safe on any search and for any objective.
+
+use std::ops::Range;
 
 use crate::board::{Board, Cell, PerSide, Side, SidesOfBox};
 use crate::level::Direction;
@@ -26,11 +30,17 @@ pub struct BoxMoves {
 impl BoxMoves {
     /// Without `prune`, only walls forbid a move.
     pub fn new(board: &Board, prune: bool) -> Self {
+        Self::for_boxes(board, prune, 0..board.goals.len())
+    }
+
+    /// For the boxes at these indexes, which must end on the goals at the same.
+    pub fn for_boxes(board: &Board, prune: bool, boxes: Range<usize>) -> Self {
         let mut places = vec![0b1111; board.cell_count()];
         if prune {
             let sides = SidesOfBox::new(board);
             for side in Side::BOTH {
-                let reached = reached_places(board, &sides, side);
+                let reached =
+                    reached_places(board, &sides, side, &board.source(side)[boxes.clone()]);
                 places
                     .iter_mut()
                     .zip(reached)
@@ -64,11 +74,16 @@ impl BoxMoves {
     }
 }
 
-/// The places that `side` can bring a lone box to, from any of its source's squares.
-fn reached_places(board: &Board, sides: &SidesOfBox, side: Side) -> DirectionSets {
+/// The places that `side` can bring a lone box to, from any of `sources`.
+fn reached_places(
+    board: &Board,
+    sides: &SidesOfBox,
+    side: Side,
+    sources: &[Cell],
+) -> DirectionSets {
     let mut reached = vec![0; board.cell_count()];
     let every_side = |&cell: &Cell| Direction::ALL.map(|player| (cell, player));
-    let mut open: Vec<_> = board.source(side).iter().flat_map(every_side).collect();
+    let mut open: Vec<_> = sources.iter().flat_map(every_side).collect();
     while let Some((cell, arrived)) = open.pop() {
         if has(&reached, cell, arrived) {
             continue;

@@ -1,4 +1,4 @@
-//! Freeze deadlocks: a box that can never move again and is not on the side's target.
+//! Freeze deadlocks: a box that can never move again and is not on a target of its number.
 //!
 //! Start from all boxes, and strike out any that has an allowed move which the remaining ones do
 //! not block. No box of what is left can be the first of them to move, so none ever moves. A push
@@ -84,16 +84,21 @@ impl<const N: usize, W: Word> BitFreeze<N, W> {
 /// The same test cell by cell, in time that is linear in the number of boxes.
 pub struct CellFreeze {
     side: Side,
-    is_target: Vec<bool>,
+    /// The class of box that each cell is a target for.
+    target_for: Vec<Option<u16>>,
     frozen: Vec<bool>,
     to_check: Vec<Cell>,
 }
 
 impl CellFreeze {
     pub fn new(board: &Board, side: Side) -> Self {
+        let mut target_for = vec![None; board.cell_count()];
+        for (index, &cell) in board.target(side).iter().enumerate() {
+            target_for[usize::from(cell)] = Some(board.class_of(index) as u16);
+        }
         Self {
             side,
-            is_target: board.flags(board.target(side)),
+            target_for,
             frozen: vec![false; board.cell_count()],
             to_check: Vec::new(),
         }
@@ -131,9 +136,9 @@ impl CellFreeze {
             }
         }
         let mut dead = false;
-        for &cell in walker.boxes() {
+        for (index, &cell) in walker.boxes().iter().enumerate() {
             dead |= std::mem::take(&mut self.frozen[usize::from(cell)])
-                && !self.is_target[usize::from(cell)];
+                && self.target_for[usize::from(cell)] != Some(board.class_of(index) as u16);
         }
         dead
     }

@@ -1,5 +1,6 @@
 //! The searches. Each runs in slices, so that its caller can stop it or save it between two.
 
+mod chooser;
 mod layers;
 mod pace;
 mod prover;
@@ -8,8 +9,9 @@ mod space;
 #[cfg(test)]
 pub mod tests;
 
+pub use chooser::{Chooser, ChooserSetup, Costs, Preference, SavedChooser, chooser};
 pub use layers::Pool;
 pub use pace::Pace;
-pub use prover::{Prover, ProverSetup, SavedProver, Verdict, prover};
+pub use prover::{Collected, Prover, ProverSetup, SavedProver, Verdict, prover};
 pub use report::{Gauge, Report};
-pub use space::{Kernel, Space};
+pub use space::{Kernel, Metric, Puzzle, Space};

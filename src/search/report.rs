@@ -5,6 +5,8 @@ use std::sync::{Mutex, MutexGuard};
 
 use serde::{Deserialize, Serialize};
 
+use super::Pace;
+use super::layers::Growth;
 use crate::board::{PerSide, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,13 +90,37 @@ pub struct Gauge {
     report: Mutex<Report>,
     /// How many parents of the growing layer the workers have expanded, and how many of those
     /// the report counts already.
-    pub(super) reached: AtomicU64,
-    pub(super) counted: AtomicU64,
+    reached: AtomicU64,
+    counted: AtomicU64,
 }
 
 impl Gauge {
     pub(super) fn lock(&self) -> MutexGuard<'_, Report> {
         self.report.lock().expect("no reader panics")
+    }
+
+    /// Counts for `side` what `work` expands of `growth`. `work` is given the most parents that the
+    /// pace allows, and the counter for those who watch.
+    pub(super) fn count<K, T>(
+        &self,
+        side: Side,
+        growth: &mut Growth<K>,
+        pace: &Pace,
+        work: impl FnOnce(&mut Growth<K>, u64, &AtomicU64) -> T,
+    ) -> T {
+        let before = growth.expanded;
+        let settle = |expanded: u64| {
+            let mut report = self.lock();
+            report.growing = Some(side);
+            report.sides[side].expanded += expanded - before;
+            self.counted.store(expanded, Relaxed);
+            self.reached.store(expanded, Relaxed);
+            report.expanded()
+        };
+        let most_parents = pace.most_expanded.saturating_sub(settle(before) - before);
+        let outcome = work(growth, most_parents, &self.reached);
+        settle(growth.expanded);
+        outcome
     }
 
     /// The report, with the work in hand added.

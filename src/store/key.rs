@@ -82,6 +82,29 @@ pub trait Key: Copy + Ord + Debug + Send + Sync + 'static {
         key
     }
 
+    /// `bits` is from 1 to 63, as for [`Self::shifted_down`].
+    #[inline(always)]
+    fn shifted_up(&self, bits: usize) -> Self {
+        Self::from_fn(|index| {
+            self.word(index) << bits
+                | index
+                    .checked_sub(1)
+                    .map_or(0, |below| self.word(below) >> (64 - bits))
+        })
+    }
+
+    #[inline(always)]
+    fn shifted_down(&self, bits: usize) -> Self {
+        let above = |index: usize| {
+            if index + 1 < Self::WORDS {
+                self.word(index + 1) << (64 - bits)
+            } else {
+                0
+            }
+        };
+        Self::from_fn(|index| self.word(index) >> bits | above(index))
+    }
+
     #[inline(always)]
     fn for_each_bit(&self, mut visit: impl FnMut(usize)) {
         for index in 0..Self::WORDS {

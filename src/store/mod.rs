@@ -31,7 +31,7 @@ pub use key::{Key, KeyRange, KeyTask, with_key};
 pub use key::{MAX_KEY_BITS, Wide};
 pub use plan::MemoryPlan;
 pub use saved::{Loader, SavedFiles, SavedTable, Saver, TOLERATED_OVERDRAFT};
-pub use table::Table;
+pub use table::{AnyTable, Table};
 pub use writer::{TableKind, TableWriter};
 
 /// Where one search keeps its tables, and how much it may keep.

@@ -125,6 +125,29 @@ pub(super) fn arrange<K: Key>(blocks: &mut [Block<K>]) {
     }
 }
 
+impl<K> Segment<K> {
+    /// Only the index changes, since blocks do not depend on the type of key.
+    pub fn with_keys<W>(self, convert: impl Fn(K) -> W) -> Segment<W> {
+        let block = |Block {
+                         first,
+                         before,
+                         span,
+                         ..
+                     }| Block {
+            first: convert(first),
+            before,
+            span,
+            decoded: None,
+        };
+        Segment {
+            blocks: self.blocks.into_iter().map(block).collect(),
+            bytes: self.bytes,
+            block_bytes: self.block_bytes,
+            _room: self._room,
+        }
+    }
+}
+
 impl<K: Key> Segment<K> {
     pub fn len(&self) -> u64 {
         self.blocks

@@ -45,13 +45,13 @@ fn unite_two<K: Key>(left: &[K], right: &[K], out: &mut [K]) -> usize {
     written + rest.len()
 }
 
-/// Keeps the keys for which `keep` holds. It gets each key's position, and the last key kept.
+/// Keeps the keys for which `keep` holds, given each key's position.
 #[inline(always)]
-pub fn compact<K: Key>(keys: &mut Vec<K>, mut keep: impl FnMut(usize, &K, Option<&K>) -> bool) {
+pub fn compact<K: Key>(keys: &mut Vec<K>, mut keep: impl FnMut(usize, &K) -> bool) {
     let mut kept = 0usize;
     for index in 0..keys.len() {
         let key = keys[index];
-        let wanted = keep(index, &key, kept.checked_sub(1).map(|last| &keys[last]));
+        let wanted = keep(index, &key);
         keys[kept] = key;
         kept += usize::from(wanted);
     }
@@ -60,8 +60,16 @@ pub fn compact<K: Key>(keys: &mut Vec<K>, mut keep: impl FnMut(usize, &K, Option
 
 pub fn sort_distinct<K: Key>(keys: &mut Vec<K>) {
     keys.sort_unstable();
+    keep_least(keys, 0);
+}
+
+/// Of sorted keys that differ only in their `low_bits`, keeps the first.
+#[inline(always)]
+pub fn keep_least<K: Key>(keys: &mut Vec<K>, low_bits: usize) {
     let mut previous = None;
-    compact(keys, |_, key, _| previous.replace(*key) != Some(*key));
+    compact(keys, |_, key| {
+        previous.replace(key.with_low(low_bits, 0)) != previous
+    });
 }
 
 /// Marks which of some sorted keys occur in tables.
@@ -152,7 +160,7 @@ impl<K: Key> Matcher<K> {
 
     /// Keeps the keys whose mark equals `marked`, and starts again on those.
     pub fn retain(&mut self, keys: &mut Vec<K>, marked: bool) {
-        compact(keys, |index, _, _| self.marks[index] == marked);
+        compact(keys, |index, _| self.marks[index] == marked);
         self.reset(keys);
     }
 }

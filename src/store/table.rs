@@ -160,3 +160,30 @@ impl<K: Key> Table<K> {
         &self.segments[after.saturating_sub(1)..]
     }
 }
+
+/// A table on its way from one type of key to another, which must be no narrower.
+pub struct AnyTable(Vec<Segment<Vec<u64>>>);
+
+impl<K: Key> From<Table<K>> for AnyTable {
+    fn from(table: Table<K>) -> Self {
+        Self(
+            table
+                .segments
+                .into_iter()
+                .map(|segment| segment.with_keys(|key| key.to_words()))
+                .collect(),
+        )
+    }
+}
+
+impl AnyTable {
+    pub fn typed<K: Key>(self) -> Table<K> {
+        Table {
+            segments: self
+                .0
+                .into_iter()
+                .map(|segment| segment.with_keys(|words| K::from_words(&words)))
+                .collect(),
+        }
+    }
+}

@@ -6,7 +6,7 @@ use super::{ScratchStore, roomy_plan};
 use crate::board::{Board, PerSide, Side};
 use crate::level::{Level, Solution};
 use crate::prune::Rules;
-use crate::search::{Gauge, Kernel, Pace, Prover, ProverSetup, Report, Space, Verdict};
+use crate::search::{Gauge, Kernel, Pace, Prover, ProverSetup, Puzzle, Report, Space, Verdict};
 use crate::store::{self, MAX_KEY_BITS, MemoryPlan, with_key};
 
 /// A number of bits for each type of key.
@@ -28,6 +28,7 @@ pub const EVERY_RULE_SET: [Rules; 4] =
 #[derive(Clone, Copy, Debug)]
 pub struct Trial {
     pub only: Option<Side>,
+    pub puzzle: Puzzle,
     pub rules: Rules,
     pub kernel: Kernel,
     /// Forces a key that is wider than the level needs.
@@ -40,6 +41,7 @@ impl Default for Trial {
     fn default() -> Self {
         Self {
             only: None,
+            puzzle: Puzzle::default(),
             rules: ALL_RULES,
             kernel: Kernel::Fastest,
             least_key_bits: 0,
@@ -78,7 +80,7 @@ pub struct Search<'a> {
 impl Trial {
     pub fn start<'a>(&self, level: &'a Level) -> Search<'a> {
         let board = Arc::new(Board::new(level));
-        let space = Space::new(Arc::clone(&board), self.rules, self.kernel);
+        let space = Space::new(Arc::clone(&board), self.puzzle, self.rules, self.kernel);
         let scratch = ScratchStore::new(self.plan, self.disk_bytes);
         let gauge = Arc::new(Gauge::default());
         let key_bits = space.packing.key_bits().max(self.least_key_bits);

@@ -4,17 +4,17 @@ mod display;
 mod printer;
 mod result;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use printer::Printer;
+pub use result::Line;
 
 use super::exit::{Failure, Status};
 use super::settings::Settings;
 use super::signals::Signals;
 use super::{input, text};
-use crate::job::config::Config;
-use crate::job::{Ending, Job, JobError, Selection, Source, Stored, machine};
+use crate::job::config::{Config, Objective};
+use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine};
 
 #[derive(clap::Args)]
 pub struct SolveArgs {
@@ -58,11 +58,7 @@ struct Common {
 
 pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
     let config = args.common.prepare(Config::default())?;
-    let source = if input::is_standard_input(&args.file) {
-        Source::read("standard input".into(), io::stdin())?
-    } else {
-        Source::open(&args.file)?
-    };
+    let source = input::open(&args.file)?;
     let signals = Signals::install()?;
     let job = Job::start(
         source,
@@ -96,22 +92,23 @@ pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
 impl Common {
     fn prepare(&self, base: Config) -> Result<Config, Failure> {
         let config = self.settings.apply(base).map_err(Failure::usage)?;
-        self.output.as_deref().map_or(Ok(()), Job::check_export)?;
+        self.output.as_deref().map_or(Ok(()), export::check)?;
         Ok(config)
     }
 }
 
 fn run(job: &Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
     machine::return_freed_memory();
+    if job.config.choose_best && job.config.objective != Objective::Pushes {
+        text::warning(
+            "choose-best chooses among solutions with the fewest pushes, so it does nothing under this objective",
+        );
+    }
     let printer = Printer::new(job, args.json, args.quiet);
-    let is_input = |path: &Path| {
-        path.canonicalize()
-            .is_ok_and(|path| input.canonicalize().ok() == Some(path))
-    };
     let export = || {
-        args.output
-            .as_deref()
-            .map_or(Ok(()), |path| job.export(path, is_input(path)))
+        args.output.as_deref().map_or(Ok(()), |path| {
+            job.export(path, export::is_same_file(path, input))
+        })
     };
     let Ending { error, folder } = job.run(&printer, signals.flag(), export);
 

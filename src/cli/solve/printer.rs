@@ -12,6 +12,7 @@ use crate::cli::exit::{Failure, Status};
 use crate::cli::{input, text};
 use crate::format::Entry;
 use crate::job::{Answer, Job, Limit, Observer, Progress};
+use crate::level::Level;
 
 pub struct Printer<'a> {
     job: &'a Job,
@@ -79,11 +80,14 @@ impl<'a> Printer<'a> {
     }
 
     fn render(&self, entry: &Entry, answer: Option<&Answer>) -> Vec<u8> {
-        let mut out = Vec::new();
+        let (mut out, config) = (Vec::new(), &self.job.config);
         // Writing to memory cannot fail.
         match answer {
-            _ if self.json => drop(text::write_json(&mut out, &Line::new(entry, answer))),
-            Some(answer) => drop(result::write_for_person(&mut out, entry, answer)),
+            _ if self.json => drop(text::write_json(
+                &mut out,
+                &Line::new(entry, answer).explained(entry, answer, config),
+            )),
+            Some(answer) => drop(result::write_for_person(&mut out, entry, answer, config)),
             None => {}
         }
         out
@@ -110,6 +114,14 @@ impl Observer for Printer<'_> {
         input::print_warnings(&self.job.source.name, entry);
         entry.level.as_ref().err().into_iter().for_each(text::error);
         state.print(&self.render(entry, answer));
+        if entry.level.as_ref().is_ok_and(Level::is_solved)
+            && !self.job.config.start_with_end_position
+        {
+            text::note(format_args!(
+                "level {} starts solved; with --start-with-end-position it needs at least one push",
+                entry.number
+            ));
+        }
 
         let (word, status) = result::classify(answer);
         *state.tally.entry(word).or_default() += 1;

@@ -53,6 +53,14 @@ impl TimeLimits {
     pub fn passes(&self) -> &[Duration] {
         &self.0
     }
+
+    /// All the passes together; `None` without a limit.
+    pub(crate) fn total(&self) -> Option<Duration> {
+        self.passes()
+            .iter()
+            .copied()
+            .reduce(Duration::saturating_add)
+    }
 }
 
 impl From<Duration> for TimeLimits {

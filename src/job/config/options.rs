@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use super::declare::{choices, options};
 use super::{Size, TimeLimits};
+use crate::format::Orders;
+use crate::level::Solution;
 
 options! {
     /// Cap on the peak resident size of the whole process, mapped pages included. By default it
@@ -35,6 +37,29 @@ options! {
     /// What a solution should have the fewest of.
     objective: Objective = Objective::Pushes, Flag, ShapesSearch;
 
+    /// Find the fewest moves among all solutions with the fewest pushes, exactly.
+    choose_best: bool = false, Flag, ShapesSearch;
+
+    /// What `choose-best` has the fewest of, after pushes.
+    best_by: BestBy = BestBy::Moves, KeyOnly, ShapesSearch;
+
+    /// End with a pass that keeps pushing the same box: fewer box changes, then fewer moves, and
+    /// the same pushes.
+    optimize_moves: bool = false, Flag, ShapesSearch;
+
+    /// A level that starts solved needs at least one push.
+    start_with_end_position: bool = false, Flag, ShapesSearch;
+
+    /// A number for each box, in reading order, in place of the file's `boxorder`. A box must end
+    /// on a goal with its number.
+    box_order: Vec<u64> = Vec::new(), Flag, ShapesSearch;
+
+    /// A number for each goal, in reading order, in place of the file's `goalorder`.
+    goal_order: Vec<u64> = Vec::new(), Flag, ShapesSearch;
+
+    /// Show a solution as a numbered list of pushes too, each with the walk before it.
+    explain: bool = false, Flag, KeepsTables;
+
     /// Which frontiers grow: pushes from the start, pulls from the solved position, or both.
     direction: Sides = Sides::Both, KeyOnly, ShapesSearch;
 
@@ -54,6 +79,16 @@ choices! {
     Objective {
         /// Pushes of a box; the player's other steps are free.
         Pushes = "pushes",
+        /// Steps of the player, pushes included.
+        Moves = "moves",
+    }
+
+    /// What decides between solutions with the fewest pushes.
+    BestBy {
+        /// The fewest moves; with `optimize-moves`, then the fewest box changes.
+        Moves = "moves",
+        /// The fewest box changes, then the fewest moves.
+        BoxChanges = "box-changes",
     }
 
     /// The frontiers that a search grows.
@@ -72,6 +107,22 @@ choices! {
         Auto = "auto",
         /// Neither BMI2 nor AVX2.
         Portable = "portable",
+    }
+}
+
+impl Objective {
+    /// How many a solution has of what this counts.
+    pub(crate) fn count(self, solution: &Solution) -> u64 {
+        match self {
+            Self::Pushes => solution.metrics().pushes,
+            Self::Moves => solution.metrics().moves,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn orders(&self) -> Orders {
+        Orders([self.box_order.clone(), self.goal_order.clone()])
     }
 }
 

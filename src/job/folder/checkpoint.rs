@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
 use crate::job::record::Record;
-use crate::search::SavedProver;
+use crate::search::{SavedChooser, SavedProver};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, SavedFiles, SavedTable, StoreError, encoding};
 
@@ -14,18 +14,31 @@ use crate::store::{Result, SavedFiles, SavedTable, StoreError, encoding};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SavedSearch {
     Proving(SavedProver),
+    /// The growing layer has met, and keeps only its meetings.
+    Collecting(SavedProver),
+    Choosing(SavedChooser),
 }
 
 impl SavedSearch {
     pub fn tables(&self) -> Vec<&SavedTable> {
         match self {
-            Self::Proving(prover) => prover.tables().collect(),
+            Self::Proving(prover) | Self::Collecting(prover) => prover.tables().collect(),
+            Self::Choosing(chooser) => chooser.tables().collect(),
         }
     }
 
     fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
         match self {
-            Self::Proving(prover) => prover.keep_whole(is_whole),
+            Self::Proving(prover) | Self::Collecting(prover) => {
+                if !prover.keep_whole(is_whole) {
+                    *self = Self::Proving(std::mem::take(prover));
+                }
+            }
+            Self::Choosing(chooser) => {
+                if !chooser.keep_whole(is_whole) {
+                    *self = Self::Proving(SavedProver::default());
+                }
+            }
         }
     }
 }

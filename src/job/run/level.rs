@@ -43,6 +43,7 @@ impl Run<'_> {
             Arc::clone(&store),
             Arc::clone(&self.pool),
         );
+        attempt.best = record.replayed(level)?;
         if let Some(Err(error)) = checkpoint.map(|checkpoint| attempt.load(&checkpoint, &store)) {
             let limit = Limit::behind(&error).ok_or(error)?;
             drop((attempt, store));
@@ -100,6 +101,10 @@ impl Run<'_> {
                     .stopped_by(self.closing_limit().unwrap_or(Limit::Time))));
             }
             turn.note_progress();
+            if let Some(best) = &turn.attempt.best {
+                turn.record.note_solution(best);
+                self.export_at.get_or_insert_with(Instant::now);
+            }
             if let Err(error) = self.save(turn) {
                 return Ok(Err(error));
             }

@@ -69,6 +69,11 @@ impl<K: Key> Growth<K> {
         }
     }
 
+    /// Drops the finished keys, so that the rest can be sifted in another way.
+    pub fn forget_finished(&mut self) {
+        self.layer = Table::empty();
+    }
+
     /// Does at least one unit of work. After an error, no finished key is lost.
     pub fn advance(
         &mut self,
@@ -80,7 +85,7 @@ impl<K: Key> Growth<K> {
             let mut pass = match self.pass.take() {
                 Some(pass) => pass,
                 None if is_worth_a_checkpoint(&crew.store.folder) => return Ok(Grown::Paused),
-                None => self.plan_pass(recipe.parents, crew),
+                None => self.plan_pass(recipe, crew),
             };
             let span = pass.span;
             match self.step(&mut pass, recipe, expanders, crew) {
@@ -105,7 +110,8 @@ impl<K: Key> Growth<K> {
     }
 
     /// Children lie mostly near their parents, so the parents' keys tell where to end a pass.
-    fn plan_pass(&self, parents: &Table<K>, crew: &Crew<K>) -> Pass<K> {
+    fn plan_pass(&self, recipe: &Recipe<K>, crew: &Crew<K>) -> Pass<K> {
+        let parents = recipe.parents;
         let fitting = if self.bytes_per_parent > 0.0 {
             room(crew) / self.bytes_per_parent
         } else {
@@ -114,8 +120,9 @@ impl<K: Key> Growth<K> {
         let wanted = (fitting as u64).max(least_span(parents));
         let (mut span, mut to) = (0, None);
         for block in parents.blocks().filter(|block| *block.first >= self.from) {
-            if span > 0 && span + block.keys as u64 > wanted {
-                to = Some(*block.first);
+            let first = block.first.with_low(recipe.sieve.cost_bits, 0);
+            if span > 0 && span + block.keys as u64 > wanted && first > self.from {
+                to = Some(first);
                 break;
             }
             span += block.keys as u64;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::crew::Worker;
 use super::{Crew, Run, ranges};
 use crate::search::Pace;
-use crate::store::sorted::unite;
+use crate::store::sorted::{compact, keep_least, unite};
 use crate::store::{Key, KeyRange, Result, Table, TableKind, TableWriter};
 
 /// Which of the merged keys are kept.
@@ -17,6 +17,16 @@ pub struct Sieve<'a, K> {
     pub without: Vec<&'a Table<K>>,
     /// A kept key that is in this table ends the merge.
     pub meeting: Option<&'a Table<K>>,
+    /// Only keys that are in this table are kept.
+    pub within: Option<Within<'a, K>>,
+    /// Of keys that differ only in this many low bits, the least is kept.
+    pub cost_bits: usize,
+}
+
+pub struct Within<'a, K> {
+    pub table: &'a Table<K>,
+    /// The low bits that a merged key has beyond one of the table.
+    pub extra_bits: usize,
 }
 
 impl<K> Sieve<'_, K> {
@@ -24,6 +34,8 @@ impl<K> Sieve<'_, K> {
         Self {
             without: Vec::new(),
             meeting: None,
+            within: None,
+            cost_bits: 0,
         }
     }
 }
@@ -49,14 +61,27 @@ pub(super) enum Merged<K> {
 impl<K: Key> Merge<'_, K> {
     pub fn run(&self, crew: &mut Crew<K>) -> Result<Merged<K>> {
         let store = crew.store.clone();
+        let within = self
+            .sieve
+            .within
+            .iter()
+            .filter(|within| within.extra_bits == 0)
+            .map(|within| within.table);
         let sifted: Vec<_> = self
             .sieve
             .without
             .iter()
             .copied()
             .chain(self.sieve.meeting)
+            .chain(within)
             .collect();
-        let ranges = ranges::cut(self.range, self.runs, &sifted, &store.plan);
+        let ranges = ranges::cut(
+            self.range,
+            self.runs,
+            &sifted,
+            self.sieve.cost_bits,
+            &store.plan,
+        );
         let writer = TableWriter::new(&store, self.kind);
         let (next, ending, met) = (
             AtomicUsize::new(0),
@@ -129,6 +154,29 @@ impl<K: Key> Merge<'_, K> {
             }
         }
         unite(keys, &mut ends, spare);
+        if self.sieve.cost_bits > 0 {
+            keep_least(keys, self.sieve.cost_bits);
+        }
+        if let Some(Within { table, extra_bits }) = self.sieve.within {
+            let stem = |key: &K| {
+                if extra_bits == 0 {
+                    *key
+                } else {
+                    key.shifted_down(extra_bits)
+                }
+            };
+            spare.clear();
+            spare.extend(keys.iter().map(stem));
+            keep_least(spare, 0);
+            matcher.reset(spare);
+            matcher.mark_common(spare, table, reader)?;
+            matcher.retain(spare, true);
+            let mut kept = spare.iter().peekable();
+            compact(keys, |_, key| {
+                while kept.next_if(|kept| **kept < stem(key)).is_some() {}
+                kept.peek() == Some(&&stem(key))
+            });
+        }
 
         matcher.reset(keys);
         if let Some((likeliest, others)) = self.sieve.without.split_first() {

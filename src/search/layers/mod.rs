@@ -14,7 +14,7 @@ mod sink;
 
 pub use crew::{Crew, Expanders, Pool};
 pub use growth::{Grown, Growth, Recipe};
-pub use merge::Sieve;
+pub use merge::{Sieve, Within};
 pub use saved::SavedGrowth;
 pub use sink::{Expander, Flow, Halt, Sink};
 

@@ -23,6 +23,7 @@ pub(super) fn cut<K: Key>(
     whole: KeyRange<K>,
     runs: &[Run<K>],
     sifted: &[&Table<K>],
+    cost_bits: usize,
     plan: &MemoryPlan,
 ) -> Vec<KeyRange<K>> {
     let mut marks = Vec::new();
@@ -67,6 +68,10 @@ pub(super) fn cut<K: Key>(
         }
         edge_work += largest;
     }
+    // Keys that differ only in cost must meet in one range.
+    marks
+        .iter_mut()
+        .for_each(|mark| mark.key = mark.key.with_low(cost_bits, 0));
     marks.retain(|mark| whole.contains(&mark.key));
     marks.sort_unstable_by_key(|mark| mark.key);
 

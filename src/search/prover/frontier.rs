@@ -1,8 +1,8 @@
 //! One side's layers, and which of them a new layer must be sifted against.
 //!
-//! A push changes the colour of one box's square, so a state can only come back after an even
-//! number of pushes. Large layers are read for that as they are. Small ones are also folded
-//! together, or a deep and narrow search would spend its time going from table to table.
+//! A state can only come back after a multiple of the space's period. Large layers are read for
+//! that as they are. Small ones are also folded together, or a deep and narrow search would spend
+//! its time going from table to table.
 
 use crate::search::layers::Crew;
 use crate::store::{Key, KeyRange, Result, StoreError, Table, TableKind, TableWriter};
@@ -17,6 +17,9 @@ pub struct Frontier<K> {
     /// The states at each depth.
     layers: Vec<Table<K>>,
     by_parity: [Seen<K>; 2],
+    period: usize,
+    /// The root does not count as seen, so that the search can come back to it.
+    root_is_apart: bool,
     /// What the last layer wrote for each parent, as a guide for the next.
     pub bytes_per_parent: f64,
 }
@@ -30,7 +33,7 @@ struct Seen<K> {
 }
 
 impl<K: Key> Frontier<K> {
-    pub fn new() -> Self {
+    pub fn new(period: usize, root_is_apart: bool) -> Self {
         let seen = |_| Seen {
             states: 0,
             depths: Vec::new(),
@@ -39,6 +42,8 @@ impl<K: Key> Frontier<K> {
         Self {
             layers: Vec::new(),
             by_parity: std::array::from_fn(seen),
+            period,
+            root_is_apart,
             bytes_per_parent: 0.0,
         }
     }
@@ -52,31 +57,37 @@ impl<K: Key> Frontier<K> {
         self.layers.iter_mut()
     }
 
+    pub fn take_layers(&mut self) -> Vec<Table<K>> {
+        std::mem::replace(self, Self::new(self.period, self.root_is_apart)).layers
+    }
+
     pub fn push(&mut self, layer: Table<K>) {
-        let seen = &mut self.by_parity[self.layers.len() % 2];
-        seen.states += layer.len();
-        seen.depths.push(self.layers.len());
+        let seen = &mut self.by_parity[self.layers.len() % self.period];
+        if !(self.root_is_apart && self.layers.is_empty()) {
+            seen.states += layer.len();
+            seen.depths.push(self.layers.len());
+        }
         self.layers.push(layer);
     }
 
-    /// The states that the next layer may repeat, the latest first.
+    /// The states that the next layer may repeat. First come those two edges back, the likeliest.
     pub fn seen_by_next(&self) -> Vec<&Table<K>> {
-        let seen = &self.by_parity[self.layers.len() % 2];
-        seen.depths
-            .iter()
-            .rev()
-            .map(|&depth| &self.layers[depth])
-            .chain(&seen.folds)
-            .collect()
+        let seen = &self.by_parity[self.layers.len() % self.period];
+        let layers = seen.depths.iter().rev().map(|&depth| &self.layers[depth]);
+        let mut tables: Vec<_> = layers.chain(&seen.folds).collect();
+        if self.period == 1 && tables.len() > 1 {
+            tables.swap(0, 1);
+        }
+        tables
     }
 
     pub fn next_cost(&self) -> u64 {
-        let sifted = self.by_parity[self.layers.len() % 2].states;
+        let sifted = self.by_parity[self.layers.len() % self.period].states;
         self.layers.last().map_or(0, Table::len) + sifted / SIFTED_PER_EXPANDED
     }
 
     pub fn fold_small_layers(&mut self, crew: &mut Crew<K>) -> Result<()> {
-        let seen = &mut self.by_parity[self.layers.len() % 2];
+        let seen = &mut self.by_parity[self.layers.len() % self.period];
         let is_under =
             |table: &Table<K>, bytes: usize| table.len() <= (bytes / size_of::<K>()) as u64;
         let small = seen

@@ -1,8 +1,8 @@
 //! The prover: breadth-first search from both ends, over sorted layers.
 //!
 //! Each side keeps all its layers, and each new layer is tested against the other side's last.
-//! With the sides at depths `f` and `b` and no meeting so far, no solution has `f + b` pushes or
-//! fewer, since its state after `f` pushes would be in both last layers. So the first meeting is
+//! With the sides at depths `f` and `b` and no meeting so far, no solution has `f + b` edges or
+//! fewer, since its state after `f` edges would be in both last layers. So the first meeting is
 //! optimal, and a side that runs out proves that there is no solution.
 
 mod frontier;
@@ -10,13 +10,15 @@ mod path;
 mod saved;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use frontier::Frontier;
+pub(super) use path::broken_path;
 pub use saved::SavedProver;
 
-use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve};
+use super::chooser::Corridor;
+use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve, Within};
 use super::report::LayerReport;
 use super::{Gauge, Pace, Space};
 use crate::board::{PerSide, Push, Side};
@@ -25,12 +27,17 @@ use crate::store::{
 };
 
 pub enum Verdict {
-    /// No solution has fewer pushes.
+    /// The pushes of a solution that none beats.
     Optimal(Vec<Push>),
     Unsolvable,
     /// The pace asked for a pause or a stop.
     Paused,
     OutOfWork,
+}
+
+pub enum Collected {
+    Corridor(Corridor),
+    Paused,
 }
 
 pub struct ProverSetup {
@@ -46,6 +53,10 @@ pub struct ProverSetup {
 pub trait Prover: Send {
     /// Searches on. After a pause or a limit it can be called again.
     fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    /// After a solution of at least one push, turns from proving to [`Self::collect_meeting`].
+    fn start_collecting(&mut self);
+    /// Finishes the layer that met, for all its meetings, and then gives up the layers.
+    fn collect_meeting(&mut self, pace: &Pace) -> Result<Collected>;
     fn save(&mut self, saver: &mut Saver) -> Result<SavedProver>;
     /// Puts a new prover where a saved one, of the same setup, was.
     fn load(&mut self, saved: &SavedProver, loader: &Loader) -> Result<()>;
@@ -67,7 +78,12 @@ impl KeyTask for ProverSetup {
             gauge,
         } = self;
         Box::new(Bidirectional::<K> {
-            sides: PerSide::from_fn(|_| Frontier::new()),
+            sides: PerSide::from_fn(|side| {
+                Frontier::new(
+                    space.period(side),
+                    side == Side::Forward && space.root_is_apart(),
+                )
+            }),
             expanders: PerSide::from_fn(|side| {
                 let space = Arc::clone(&space);
                 Expanders::new(move || space.expander(side))
@@ -106,11 +122,40 @@ impl<K: Key> Prover for Bidirectional<K> {
         self.restore(saved, loader)
     }
 
+    fn start_collecting(&mut self) {
+        // None of the finished keys met.
+        self.growing
+            .iter_mut()
+            .for_each(|growing| growing.growth.forget_finished());
+    }
+
+    fn collect_meeting(&mut self, pace: &Pace) -> Result<Collected> {
+        let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
+        // The layer's parents were all expanded once, so a further pass is no new work.
+        match self.grow(
+            &mut growing,
+            true,
+            &Pace {
+                most_expanded: u64::MAX,
+                ..*pace
+            },
+        ) {
+            Ok(Grown::Layer(meeting)) if meeting.is_empty() => Err(broken_path()),
+            Ok(Grown::Layer(meeting)) => Ok(Collected::Corridor(
+                self.take_corridor(growing.side, meeting),
+            )),
+            unfinished => {
+                self.growing = Some(growing);
+                unfinished.map(|_| Collected::Paused)
+            }
+        }
+    }
+
     fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
         loop {
             let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
             let side = growing.side;
-            match self.grow(&mut growing, pace) {
+            match self.grow(&mut growing, false, pace) {
                 Ok(Grown::Layer(layer)) if layer.is_empty() => return Ok(Verdict::Unsolvable),
                 Ok(Grown::Layer(layer)) => self.record(growing, layer),
                 unfinished => {
@@ -137,20 +182,17 @@ impl<K: Key> Bidirectional<K> {
         let unseeded = Side::BOTH
             .into_iter()
             .find(|&side| self.sides[side].layers().is_empty());
-        let backward_is_cheaper =
-            || self.sides.backward.next_cost() < self.sides.forward.next_cost();
+        let leaving = self.is_at_root_apart().then_some(Side::Forward);
         let cheaper = || {
-            if backward_is_cheaper() {
-                Side::Backward
-            } else {
-                Side::Forward
-            }
+            Side::BOTH
+                .into_iter()
+                .min_by_key(|&side| self.sides[side].next_cost())
         };
-        let side = unseeded.or(self.only).unwrap_or_else(cheaper);
-        let mut report = self.gauge.lock();
-        report.growing = unseeded.is_none().then_some(side);
-        self.gauge.reached.store(0, Relaxed);
-        self.gauge.counted.store(0, Relaxed);
+        let side = unseeded
+            .or(leaving)
+            .or(self.only)
+            .or_else(cheaper)
+            .unwrap_or(Side::Forward);
         Growing {
             side,
             growth: Growth::new(self.sides[side].bytes_per_parent),
@@ -158,15 +200,21 @@ impl<K: Key> Bidirectional<K> {
         }
     }
 
-    fn grow(&mut self, growing: &mut Growing<K>, pace: &Pace) -> Result<Grown<K>> {
-        let (started, side, before) = (Instant::now(), growing.side, growing.growth.expanded);
+    /// Whether the forward side has yet to leave a solved start. Until it has, nothing can meet.
+    fn is_at_root_apart(&self) -> bool {
+        self.space.root_is_apart() && self.sides.forward.layers().len() <= 1
+    }
+
+    /// With `collect`, the layer keeps only the states that meet the other side.
+    fn grow(&mut self, growing: &mut Growing<K>, collect: bool, pace: &Pace) -> Result<Grown<K>> {
+        let (started, side) = (Instant::now(), growing.side);
         self.sides[side].fold_small_layers(&mut self.crew)?;
-        let sieve = Sieve {
-            without: self.sides[side].seen_by_next(),
-            meeting: self.sides[side.opposite()].layers().last(),
-        };
-        let reached = &self.gauge.reached;
+        let meeting = self.sides[side.opposite()].layers().last();
         let Some(parents) = self.sides[side].layers().last() else {
+            let sieve = Sieve {
+                meeting: meeting.filter(|_| !self.is_at_root_apart()),
+                ..Sieve::open()
+            };
             let store = Arc::clone(&self.crew.store);
             let parents =
                 &TableWriter::write(&store, TableKind::Run, &[K::ZERO], self.crew.codec())?;
@@ -176,7 +224,7 @@ impl<K: Key> Bidirectional<K> {
                 sieve,
                 most_parents: 1,
                 pace,
-                reached,
+                reached: &AtomicU64::new(0),
             };
             return growing.growth.advance(
                 &recipe,
@@ -184,26 +232,54 @@ impl<K: Key> Bidirectional<K> {
                 &mut self.crew,
             );
         };
-        let most_parents = pace
-            .most_expanded
-            .saturating_sub(self.gauge.lock().expanded() - before);
-        let recipe = Recipe {
-            parents,
-            sieve,
-            most_parents,
-            pace,
-            reached,
+        let sieve = if collect {
+            Sieve {
+                within: meeting.map(|table| Within {
+                    table,
+                    extra_bits: 0,
+                }),
+                ..Sieve::open()
+            }
+        } else {
+            Sieve {
+                without: self.sides[side].seen_by_next(),
+                meeting,
+                ..Sieve::open()
+            }
         };
-        let grown = growing
-            .growth
-            .advance(&recipe, &mut self.expanders[side], &mut self.crew);
-
+        let grown = self.gauge.count(
+            side,
+            &mut growing.growth,
+            pace,
+            |growth, most_parents, reached| {
+                let recipe = Recipe {
+                    parents,
+                    sieve,
+                    most_parents,
+                    pace,
+                    reached,
+                };
+                growth.advance(&recipe, &mut self.expanders[side], &mut self.crew)
+            },
+        );
         growing.seconds += started.elapsed().as_secs_f64();
-        let mut report = self.gauge.lock();
-        report.sides[side].expanded += growing.growth.expanded - before;
-        self.gauge.counted.store(growing.growth.expanded, Relaxed);
-        self.gauge.reached.store(growing.growth.expanded, Relaxed);
         grown
+    }
+
+    /// The forward layers, the meeting, and the backward layers from the deepest.
+    fn take_corridor(&mut self, grown: Side, meeting: Table<K>) -> Corridor {
+        let mut layers = PerSide::from_fn(|side| self.sides[side].take_layers());
+        layers[grown.opposite()].pop();
+        let PerSide { forward, backward } = layers;
+        let index = forward.len();
+        let layers = forward
+            .into_iter()
+            .chain([meeting])
+            .chain(backward.into_iter().rev());
+        Corridor {
+            layers: layers.map(Into::into).collect(),
+            meeting: index,
+        }
     }
 
     fn record(&mut self, growing: Growing<K>, layer: Table<K>) {

@@ -37,12 +37,8 @@ impl<K: Key> Bidirectional<K> {
                     Side::Backward => [state, neighbour],
                 }
                 .map(|key| self.space.packing.unpack(&key));
-                pushes.push(
-                    self.space
-                        .board
-                        .push_between(&before, &after)
-                        .ok_or_else(broken)?,
-                );
+                // A step that only walks has no push. The walks are found again, no longer than these.
+                pushes.extend(self.space.board.push_between(&before, &after));
                 state = neighbour;
             }
             if side == Side::Forward {
@@ -82,11 +78,11 @@ impl<K: Key> Bidirectional<K> {
         {
             return Err(*error);
         }
-        least.ok_or_else(broken)
+        least.ok_or_else(broken_path)
     }
 }
 
-fn broken() -> StoreError {
+pub fn broken_path() -> StoreError {
     StoreError::damaged(
         Path::new("the search's layers"),
         "a state has no parent in the layer before",

@@ -1,7 +1,5 @@
 //! The prover as a checkpoint holds it.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Bidirectional, Growing};
@@ -10,7 +8,7 @@ use crate::search::Report;
 use crate::search::layers::{Growth, SavedGrowth};
 use crate::store::{Key, Loader, Result, SavedTable, Saver};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SavedProver {
     layers: PerSide<Vec<SavedTable>>,
     growing: Option<SavedGrowing>,
@@ -37,7 +35,8 @@ impl SavedProver {
 
     /// Goes back, on each side, to the layers before the first that is not whole. What the
     /// deeper layers proved holds for these too, so the search can go on from them.
-    pub fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
+    /// Returns whether all was whole.
+    pub fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) -> bool {
         let mut all_whole = self
             .growing
             .iter()
@@ -52,7 +51,7 @@ impl SavedProver {
             self.layers[side].truncate(whole);
         }
         if all_whole {
-            return;
+            return true;
         }
         self.growing = None;
         self.report.growing = None;
@@ -68,6 +67,7 @@ impl SavedProver {
                 .sum();
         }
         self.report.update_bound();
+        false
     }
 }
 
@@ -117,7 +117,6 @@ impl<K: Key> Bidirectional<K> {
                 growth: Growth::load(growth, loader)?,
                 seconds: *seconds,
             });
-            self.gauge.counted.store(growth.expanded, Relaxed);
         }
         *self.gauge.lock() = saved.report.clone();
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Space;
-use crate::board::{Position, Shift, Side, Walker};
+use crate::board::{Position, Push, Shift, Side, Walker};
 use crate::level::Direction;
 use crate::prune::CellFreeze;
 use crate::search::layers::{Expander, Flow, Sink};
@@ -12,11 +12,11 @@ use crate::store::Key;
 pub struct CellExpander {
     space: Arc<Space>,
     side: Side,
-    walker: Walker,
+    pub walker: Walker,
     freeze: Option<CellFreeze>,
     parent: Position,
     /// Each move, with the index of its box.
-    shifts: Vec<(usize, Shift)>,
+    shifts: Vec<(usize, Direction, Shift)>,
     scratch: Vec<u16>,
 }
 
@@ -37,14 +37,14 @@ impl CellExpander {
     }
 
     fn find_shifts(&mut self) {
-        let Space { board, moves, .. } = &*self.space;
+        let board = &self.space.board;
         self.walker.set_boxes(&self.parent.boxes);
         self.walker.explore(self.parent.player);
         self.shifts.clear();
         for (index, &from) in self.parent.boxes.iter().enumerate() {
             for direction in Direction::ALL
                 .into_iter()
-                .filter(|&direction| moves.allows(self.side, from, direction))
+                .filter(|&direction| self.space.allows(self.side, index, from, direction))
             {
                 let possible = self.side.shift(board, from, direction).filter(|shift| {
                     self.walker.reaches(shift.stands)
@@ -53,41 +53,60 @@ impl CellExpander {
                             .iter()
                             .all(|&cell| self.walker.is_free(cell))
                 });
-                self.shifts.extend(possible.map(|shift| (index, shift)));
+                self.shifts
+                    .extend(possible.map(|shift| (index, direction, shift)));
             }
         }
+    }
+
+    /// Gives `visit` each child of `parent` and the box's move that makes it. Afterwards the walker
+    /// holds the parent's boxes.
+    pub fn each_child<K: Key>(
+        &mut self,
+        parent: &K,
+        sink: &mut Sink<K>,
+        mut visit: impl FnMut(K, Push, &mut Sink<K>) -> Flow,
+    ) -> Flow {
+        self.space.packing.unpack_into(parent, &mut self.parent);
+        self.find_shifts();
+        let Space {
+            board,
+            packing,
+            moves,
+            ..
+        } = &*self.space;
+        for (number, &(index, direction, shift)) in self.shifts.iter().enumerate() {
+            let from = self.parent.boxes[index];
+            self.walker.move_box(index, shift.to);
+            let is_dead = |freeze: &mut CellFreeze| {
+                freeze.is_dead(board, moves, &self.walker, Some(shift.to))
+            };
+            if !self.freeze.as_mut().is_some_and(is_dead) {
+                let player = self.walker.explore(shift.lands);
+                visit(
+                    packing.pack(self.walker.boxes(), player, &mut self.scratch),
+                    Push { from, direction },
+                    sink,
+                )?;
+            }
+            self.walker.move_box(index, from);
+            // With thousands of boxes, one state's children take seconds.
+            if number % 64 == 63 {
+                sink.check_for_stop()?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl<K: Key> Expander<K> for CellExpander {
     fn expand(&mut self, parents: &[K], sink: &mut Sink<K>) -> Flow {
-        for parent in parents {
-            self.space.packing.unpack_into(parent, &mut self.parent);
-            self.find_shifts();
-            let Space {
-                board,
-                packing,
-                moves,
-                ..
-            } = &*self.space;
-            for (number, &(index, shift)) in self.shifts.iter().enumerate() {
-                self.walker.move_box(index, shift.to);
-                let is_dead = |freeze: &mut CellFreeze| {
-                    freeze.is_dead(board, moves, &self.walker, Some(shift.to))
-                };
-                if !self.freeze.as_mut().is_some_and(is_dead) {
-                    let player = self.walker.explore(shift.lands);
-                    sink.push(packing.pack(self.walker.boxes(), player, &mut self.scratch));
-                    sink.make_room()?;
-                }
-                self.walker.move_box(index, self.parent.boxes[index]);
-                // With thousands of boxes, one state's children take seconds.
-                if number % 64 == 63 {
-                    sink.check_for_stop()?;
-                }
-            }
-        }
-        Ok(())
+        parents.iter().try_for_each(|parent| {
+            self.each_child(parent, sink, |child, _, sink| {
+                sink.push(child);
+                sink.make_room()
+            })
+        })
     }
 
     fn nanoseconds_each(&self) -> u64 {

@@ -1,20 +1,27 @@
 //! The graph that a search walks: a state is the boxes and the lowest cell that the player
-//! reaches, and an edge is one push or pull.
+//! reaches, and an edge is one push or pull. For the fewest moves, a state has the player's own
+//! cell and an edge is one step.
 
 mod cells;
 mod cpu;
 mod dense;
 mod roots;
+mod steps;
 
 use std::sync::Arc;
 
+pub use cells::CellExpander;
+
 use super::layers::Expander;
 use crate::board::{Board, Cell, Packing, Side, WALL, Walker};
+use crate::level::Direction;
 use crate::prune::{BoxMoves, Rules};
 use crate::store::{Key, encoding};
 
 /// The widest key that the bitboard code is compiled for.
 const DENSE_KEY_BITS: usize = 256;
+/// The most cells, over all classes of numbered boxes, that get dead squares of their own.
+const MOST_CLASS_CELLS: usize = 1 << 18;
 
 /// The code that makes a state's children. All give the same keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,16 +34,34 @@ pub enum Kernel {
     CellByCell,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Metric {
+    #[default]
+    Pushes,
+    Moves,
+}
+
+/// What is asked of a board.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Puzzle {
+    pub metric: Metric,
+    /// The start is solved, and yet a solution needs a push.
+    pub must_push: bool,
+}
+
 pub struct Space {
     pub board: Arc<Board>,
     pub packing: Packing,
+    pub puzzle: Puzzle,
     moves: BoxMoves,
+    /// For each class of numbered boxes, unless that would take too much memory.
+    class_moves: Vec<BoxMoves>,
     rules: Rules,
     kernel: Kernel,
 }
 
 impl Space {
-    pub fn new(board: Arc<Board>, rules: Rules, kernel: Kernel) -> Arc<Self> {
+    pub fn new(board: Arc<Board>, puzzle: Puzzle, rules: Rules, kernel: Kernel) -> Arc<Self> {
         let moves = BoxMoves::new(&board, rules.dead_squares);
         let ends =
             board.flags(&[board.source(Side::Forward), board.source(Side::Backward)].concat());
@@ -46,14 +71,55 @@ impl Space {
             .collect();
         sort_by_progress(&board, &mut box_cells);
         let fits_bitboards = board.layout.is_some() && box_cells.len() + 9 <= DENSE_KEY_BITS;
-        let packing = Packing::new(&board, box_cells, !fits_bitboards);
+        let mut packing = Packing::new(&board, box_cells, !fits_bitboards);
+        if puzzle.must_push && puzzle.metric == Metric::Moves {
+            packing.double_floor();
+        }
+        let classes = board.classes.len();
+        let apart = board.classes.iter().filter(|_| {
+            rules.dead_squares && classes > 1 && classes * board.cell_count() <= MOST_CLASS_CELLS
+        });
+        let class_moves = apart
+            .map(|class| BoxMoves::for_boxes(&board, true, class.clone()))
+            .collect();
         Arc::new(Self {
             board,
             packing,
+            puzzle,
             moves,
+            class_moves,
             rules,
             kernel,
         })
+    }
+
+    /// The dead squares of the box at `index`.
+    fn moves_of(&self, index: usize) -> &BoxMoves {
+        if self.class_moves.is_empty() {
+            &self.moves
+        } else {
+            &self.class_moves[self.board.class_of(index)]
+        }
+    }
+
+    fn allows(&self, side: Side, index: usize, from: Cell, direction: Direction) -> bool {
+        self.moves_of(index).allows(side, from, direction)
+    }
+
+    /// Two paths from a side's roots to one state differ in length by a multiple of this. A push
+    /// changes the colour of one box's square, and a step that of the player's; but the backward
+    /// side of a search by steps has roots of both colours.
+    pub fn period(&self, side: Side) -> usize {
+        if (self.puzzle.metric, side) == (Metric::Moves, Side::Backward) {
+            1
+        } else {
+            2
+        }
+    }
+
+    /// Whether the forward root has the key of a goal and must not count as one, nor as seen.
+    pub fn root_is_apart(&self) -> bool {
+        self.puzzle.must_push && self.puzzle.metric == Metric::Pushes
     }
 
     /// Changes with anything that changes what a key means, so that saved keys are never misread.
@@ -67,6 +133,9 @@ impl Space {
     }
 
     pub fn expander<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {
+        if self.puzzle.metric == Metric::Moves {
+            return Box::new(steps::StepExpander::new(self, side));
+        }
         let dense = match self.kernel {
             Kernel::Fastest => dense::expander(self, side, cpu::Features::detect()),
             Kernel::Portable => dense::expander(self, side, None),

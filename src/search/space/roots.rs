@@ -1,8 +1,8 @@
-//! The first layer of a side: the start, or every player region of the solved position.
+//! The first layer of a side: the start, or the solved position with the player anywhere.
 
 use std::sync::Arc;
 
-use super::Space;
+use super::{Metric, Space};
 use crate::board::{Cell, Side, WALL, Walker};
 use crate::prune::CellFreeze;
 use crate::search::layers::{Expander, Flow, Sink};
@@ -18,6 +18,7 @@ impl<K: Key> Expander<K> for Roots {
         let Space {
             board,
             packing,
+            puzzle,
             moves,
             rules,
             ..
@@ -26,7 +27,12 @@ impl<K: Key> Expander<K> for Roots {
         let mut walker = Walker::new(board);
         walker.set_boxes(boxes);
         let is_frozen = || CellFreeze::new(board, self.side).is_dead(board, moves, &walker, None);
-        if !boxes.iter().all(|&cell| moves.is_live(cell)) || (rules.freeze && is_frozen()) {
+        if !boxes
+            .iter()
+            .enumerate()
+            .all(|(index, &cell)| self.space.moves_of(index).is_live(cell))
+            || (rules.freeze && is_frozen())
+        {
             return Ok(());
         }
         let players: Vec<Cell> = match self.side {
@@ -36,15 +42,24 @@ impl<K: Key> Expander<K> for Roots {
         let boxes_key: K = packing.pack(boxes, 0, &mut Vec::new());
         let mut covered = board.flags(boxes);
         for player in players {
-            if !covered[usize::from(player)] {
-                let region = walker.measure(player, WALL);
-                region
-                    .iter()
-                    .for_each(|&cell| covered[usize::from(cell)] = true);
-                let lowest = region.iter().copied().min().unwrap_or(player);
-                sink.push(boxes_key.with_low(packing.player_bits, lowest.into()));
-                sink.make_room()?;
+            if covered[usize::from(player)] {
+                continue;
             }
+            let cell = match (puzzle.metric, self.side) {
+                (Metric::Pushes, _) => {
+                    let region = walker.measure(player, WALL);
+                    region
+                        .iter()
+                        .for_each(|&cell| covered[usize::from(cell)] = true);
+                    region.iter().copied().min().unwrap_or(player).into()
+                }
+                (Metric::Moves, Side::Forward) if puzzle.must_push => {
+                    board.cell_count() as u64 + u64::from(player)
+                }
+                (Metric::Moves, _) => player.into(),
+            };
+            sink.push(boxes_key.with_low(packing.player_bits, cell));
+            sink.make_room()?;
         }
         Ok(())
     }

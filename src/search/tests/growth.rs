@@ -106,6 +106,7 @@ impl Setting {
             sieve: Sieve {
                 without: earlier.iter().collect(),
                 meeting: Some(&meeting),
+                ..Sieve::open()
             },
             most_parents: u64::MAX,
             pace: &self.pace,
@@ -163,7 +164,7 @@ fn short_of_disk(threads: usize, pauses: bool) -> Setting {
     let rest = store
         .folder
         .disk
-        .reserve(store.folder.disk.free() - 3000)
+        .reserve(store.folder.disk.free() - 14_000)
         .unwrap();
     Setting {
         _ballast: Some((table, rest)),

@@ -1,0 +1,250 @@
+//! `sokodeep optimize`: improves solutions that the user brings.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::brought::{Brought, Candidate};
+use super::exit::{Failure, Status};
+use super::metrics::in_words;
+use super::settings::Settings;
+use super::signals::Signals;
+use super::solve::Line;
+use super::text;
+use crate::format::Entry;
+use crate::job::config::{Config, Objective};
+use crate::job::{Limit, Source, export};
+use crate::level::{Metrics, Solution};
+use crate::optimize::{Effort, Order, keep_pushing_same_box};
+
+#[derive(clap::Args)]
+#[command(mut_args = Settings::only(&["objective", "optimize-moves", "time-limit", "box-order", "goal-order"]))]
+pub struct Args {
+    #[command(flatten)]
+    brought: Brought,
+    /// Print one JSON object for each level
+    #[arg(long)]
+    json: bool,
+    /// Write the levels, with the improved solutions added, to this SOK file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// One level's solutions, each with what became of it.
+struct Improved {
+    results: Vec<(Candidate, Option<Solution>)>,
+    stop: Option<Limit>,
+    time: Duration,
+}
+
+#[derive(Serialize)]
+struct LevelLine<'a> {
+    #[serde(flatten)]
+    best: Line<'a>,
+    /// Of the solution that the best one came from.
+    before: Option<Metrics>,
+    solutions: Vec<SolutionPart<'a>>,
+}
+
+#[derive(Serialize)]
+struct SolutionPart<'a> {
+    title: Option<&'a String>,
+    before: Option<Metrics>,
+    after: Option<Metrics>,
+    solution: Option<String>,
+    error: Option<&'a String>,
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    let config = args
+        .settings
+        .apply(Config::default())
+        .map_err(Failure::usage)?;
+    args.output.as_deref().map_or(Ok(()), export::check)?;
+    let source = args.brought.open()?.numbered_by(&config);
+    let signals = Signals::install()?;
+    let (mut status, mut kept) = (Status::Success, BTreeMap::new());
+    let worked = args.brought.each(&source, |entry, candidates| {
+        let improved = improve(entry, candidates, &config, &signals);
+        for why in improved
+            .results
+            .iter()
+            .filter_map(|(candidate, _)| candidate.solution.as_ref().err())
+        {
+            text::error(why);
+            status = status.max(Status::Invalid);
+        }
+        status = status.max(improved.stop.map_or(Status::Success, |_| Status::Limit));
+        if args.output.is_some() {
+            kept.insert(
+                entry.number,
+                improved
+                    .results
+                    .iter()
+                    .filter_map(|(_, after)| after.clone())
+                    .collect(),
+            );
+        }
+        let mut out = io::stdout().lock();
+        if args.json {
+            text::write_json(&mut out, &improved.line(entry, &config))
+        } else {
+            improved
+                .write_for_person(&mut out, entry)
+                .map_err(Failure::output)
+        }
+    });
+    if let Some(path) = args.output.as_deref().filter(|_| !kept.is_empty()) {
+        write_output(path, &source, &args.brought, &kept)?;
+    }
+    worked?;
+    Ok(signals.received().map_or(status, Status::Signal))
+}
+
+fn order(config: &Config) -> Order {
+    match config.objective {
+        Objective::Pushes if config.optimize_moves => Order::BoxChangesThenMoves,
+        Objective::Pushes | Objective::Moves => Order::MovesThenBoxChanges,
+    }
+}
+
+fn improve(
+    entry: &Entry,
+    candidates: Vec<Candidate>,
+    config: &Config,
+    signals: &Signals,
+) -> Improved {
+    let started = Instant::now();
+    let stop = std::cell::Cell::new(None);
+    let must_stop = || {
+        let is_late = config
+            .time_limit
+            .total()
+            .is_some_and(|time| started.elapsed() >= time);
+        stop.set(if signals.flag().load(Relaxed) {
+            Some(Limit::Signal)
+        } else {
+            is_late.then_some(Limit::Time)
+        });
+        stop.get().is_some()
+    };
+    let results = candidates.into_iter().map(|candidate| {
+        let valid = entry
+            .level
+            .as_ref()
+            .ok()
+            .zip(candidate.solution.as_ref().ok());
+        let after = valid.map(|(level, before)| {
+            keep_pushing_same_box(level, before, order(config), Effort::Thorough, &must_stop)
+        });
+        (candidate, after)
+    });
+    Improved {
+        results: results.collect(),
+        stop: stop.get(),
+        time: started.elapsed(),
+    }
+}
+
+impl Improved {
+    fn line<'a>(&'a self, entry: &'a Entry, config: &Config) -> LevelLine<'a> {
+        let solutions = self.results.iter().map(|(candidate, after)| SolutionPart {
+            title: candidate.title.as_ref(),
+            before: candidate.solution.as_ref().ok().map(Solution::metrics),
+            after: after.as_ref().map(Solution::metrics),
+            solution: after.as_ref().map(Solution::lurd),
+            error: candidate.solution.as_ref().err(),
+        });
+        let solutions: Vec<_> = solutions.collect();
+        let rank = |solution: &Solution| {
+            let Metrics {
+                moves,
+                pushes,
+                box_changes,
+                ..
+            } = solution.metrics();
+            let then = if order(config) == Order::BoxChangesThenMoves {
+                [box_changes, moves]
+            } else {
+                [moves, box_changes]
+            };
+            (config.objective.count(solution), pushes, then)
+        };
+        let valid = self
+            .results
+            .iter()
+            .zip(&solutions)
+            .filter_map(|((_, after), part)| Some((after.as_ref()?, part.before)));
+        let best = valid.min_by_key(|(after, _)| rank(after));
+        let error = solutions.iter().find_map(|part| part.error.cloned());
+        LevelLine {
+            best: Line::unproved(
+                entry,
+                best.map(|(after, _)| after).ok_or(error),
+                self.stop,
+                self.time,
+            ),
+            before: best.and_then(|(_, before)| before),
+            solutions,
+        }
+    }
+
+    fn write_for_person(&self, out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+        for (candidate, after) in &self.results {
+            let (Ok(before), Some(after)) = (&candidate.solution, after) else {
+                continue;
+            };
+            let which = candidate
+                .title
+                .iter()
+                .map(|title| format!(", {}", text::printable(title)));
+            let stop = self
+                .stop
+                .iter()
+                .map(|&limit| format!(": stopped by {}", text::limit_name(limit)));
+            writeln!(
+                out,
+                "{}{}",
+                text::level_name(entry.number, &entry.title),
+                which.chain(stop).collect::<String>()
+            )?;
+            writeln!(
+                out,
+                "  before: {}\n  after:  {}\n{}",
+                in_words(before),
+                in_words(after),
+                after.lurd()
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn write_output(
+    path: &Path,
+    source: &Source,
+    brought: &Brought,
+    kept: &BTreeMap<usize, Vec<Solution>>,
+) -> Result<(), Failure> {
+    let selection = brought
+        .level
+        .as_ref()
+        .filter(|_| !export::is_same_file(path, &brought.file));
+    Ok(export::write_whole(path, |out| {
+        source.entries(selection).try_for_each(|entry| {
+            let entry = entry?;
+            export::write_with_solutions(
+                out,
+                path,
+                &entry,
+                kept.get(&entry.number).map_or(&[], Vec::as_slice),
+            )
+        })
+    })?)
+}

@@ -1,0 +1,36 @@
+//! Passes that improve a solution. They prove nothing, and their results are replayed.
+
+mod distances;
+mod replan;
+mod same_box;
+mod window;
+
+pub use same_box::{Effort, keep_pushing_same_box};
+
+/// What a pass lowers first. The number of pushes stays, and box changes never rise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    BoxChangesThenMoves,
+    MovesThenBoxChanges,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Cost {
+    box_changes: u32,
+    moves: u32,
+}
+
+impl Order {
+    /// Less is better.
+    fn rank(self, cost: Cost) -> u64 {
+        let (first, second) = match self {
+            Self::BoxChangesThenMoves => (cost.box_changes, cost.moves),
+            Self::MovesThenBoxChanges => (cost.moves, cost.box_changes),
+        };
+        u64::from(first) << 32 | u64::from(second)
+    }
+
+    fn improves(self, new: Cost, old: Cost) -> bool {
+        new.box_changes <= old.box_changes && self.rank(new) < self.rank(old)
+    }
+}

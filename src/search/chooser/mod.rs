@@ -1,0 +1,195 @@
+//! Choose-best: the cheapest of all the solutions with the fewest pushes, exactly.
+//!
+//! The prover leaves a *corridor*: for each number of pushes, a layer that holds every state which
+//! an optimal solution has then. Its meeting layer holds only those. A sweep of pulls narrows the
+//! layers before it to the same. Then the cheapest *routes* go from the start through the layers,
+//! one push at a time, with the player's true cell. Past the meeting, every state that they reach
+//! is on an optimal solution, since the backward layer there says how far it is from the goal.
+//!
+//! Exact only if the prover's rules keep every optimal solution, as deadlock tests do.
+
+mod routes;
+mod saved;
+
+use std::sync::Arc;
+
+pub use routes::{Costs, Preference};
+use routes::{RouteExpander, RouteKeys};
+pub use saved::SavedChooser;
+
+use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve, Within};
+use super::{Gauge, Pace, Space, Verdict};
+use crate::board::Side;
+use crate::store::{
+    AnyTable, Key, KeyTask, Loader, Result, Saver, Store, Table, TableKind, TableWriter, with_key,
+};
+
+/// A layer for each number of pushes from the start.
+pub struct Corridor {
+    pub layers: Vec<AnyTable>,
+    /// The layer that holds exactly the states of optimal solutions.
+    pub meeting: usize,
+}
+
+pub struct ChooserSetup {
+    pub space: Arc<Space>,
+    pub costs: Costs,
+    pub store: Arc<Store>,
+    pub pool: Arc<Pool>,
+    pub gauge: Arc<Gauge>,
+}
+
+/// A chooser on keys of any width.
+pub trait Chooser: Send {
+    fn start(&mut self, corridor: Corridor);
+    /// Works on. After a pause or a limit it can be called again.
+    fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    fn save(&mut self, saver: &mut Saver) -> Result<SavedChooser>;
+    fn load(&mut self, saved: &SavedChooser, loader: &Loader) -> Result<()>;
+}
+
+/// The costs must [fit](Costs::fit).
+pub fn chooser(setup: ChooserSetup) -> Box<dyn Chooser> {
+    let keys = RouteKeys::new(&setup.space, setup.costs);
+    with_key(setup.space.packing.key_bits() + keys.extra_bits(), setup)
+}
+
+impl KeyTask for ChooserSetup {
+    type Output = Box<dyn Chooser>;
+
+    fn run<K: Key>(self) -> Self::Output {
+        let Self {
+            space,
+            costs,
+            store,
+            pool,
+            gauge,
+        } = self;
+        let keys = RouteKeys::new(&space, costs);
+        let (for_pulls, for_routes) = (Arc::clone(&space), Arc::clone(&space));
+        Box::new(Cheapest::<K> {
+            corridor: Vec::new(),
+            narrow_from: 0,
+            routes: Vec::new(),
+            growth: None,
+            pulls: Expanders::new(move || for_pulls.expander(Side::Backward)),
+            pushes: Expanders::new(move || Box::new(RouteExpander::new(&for_routes, keys))),
+            crew: Crew::new(store, pool),
+            space,
+            keys,
+            gauge,
+        })
+    }
+}
+
+struct Cheapest<K> {
+    space: Arc<Space>,
+    keys: RouteKeys,
+    corridor: Vec<Table<K>>,
+    /// The first layer of the corridor that holds only states of optimal solutions.
+    narrow_from: usize,
+    /// For each number of pushes, the cheapest cost of each state with each last push.
+    routes: Vec<Table<K>>,
+    growth: Option<Growth<K>>,
+    pulls: Expanders<K>,
+    pushes: Expanders<K>,
+    crew: Crew<K>,
+    gauge: Arc<Gauge>,
+}
+
+impl<K: Key> Chooser for Cheapest<K> {
+    fn start(&mut self, corridor: Corridor) {
+        self.corridor = corridor.layers.into_iter().map(AnyTable::typed).collect();
+        self.narrow_from = corridor.meeting;
+    }
+
+    fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
+        if self.routes.is_empty() {
+            let start = [self.keys.start(&self.space)];
+            self.routes.push(TableWriter::write(
+                &self.crew.store.clone(),
+                TableKind::Layer,
+                &start,
+                self.crew.codec(),
+            )?);
+        }
+        while self.routes.len() < self.corridor.len() {
+            // The first layer is the start alone, and needs no narrowing.
+            let is_sweep = self.narrow_from > 1;
+            match self.grow(is_sweep, pace)? {
+                Grown::Layer(layer) if layer.is_empty() => return Err(super::prover::broken_path()),
+                Grown::Layer(layer) if is_sweep => {
+                    self.narrow_from -= 1;
+                    self.corridor[self.narrow_from] = layer;
+                }
+                Grown::Layer(layer) => self.routes.push(layer),
+                Grown::OutOfWork => return Ok(Verdict::OutOfWork),
+                Grown::Paused | Grown::Met(_) => return Ok(Verdict::Paused),
+            }
+            self.growth = None;
+            if pace.is_due() && self.routes.len() < self.corridor.len() {
+                return Ok(Verdict::Paused);
+            }
+        }
+        self.keys
+            .cheapest_path(&self.space, &self.routes, self.crew.codec())
+            .map(Verdict::Optimal)
+    }
+
+    fn save(&mut self, saver: &mut Saver) -> Result<SavedChooser> {
+        self.saved(saver)
+    }
+
+    fn load(&mut self, saved: &SavedChooser, loader: &Loader) -> Result<()> {
+        self.restore(saved, loader)
+    }
+}
+
+impl<K: Key> Cheapest<K> {
+    fn grow(&mut self, is_sweep: bool, pace: &Pace) -> Result<Grown<K>> {
+        let (side, parents, expanders, within) = if is_sweep {
+            let within = Within {
+                table: &self.corridor[self.narrow_from - 1],
+                extra_bits: 0,
+            };
+            (
+                Side::Backward,
+                &self.corridor[self.narrow_from],
+                &mut self.pulls,
+                within,
+            )
+        } else {
+            let within = Within {
+                table: &self.corridor[self.routes.len()],
+                extra_bits: self.keys.extra_bits(),
+            };
+            (
+                Side::Forward,
+                &self.routes[self.routes.len() - 1],
+                &mut self.pushes,
+                within,
+            )
+        };
+        let cost_bits = if is_sweep { 0 } else { self.keys.cost_bits() };
+        let sieve = Sieve {
+            within: Some(within),
+            cost_bits,
+            ..Sieve::open()
+        };
+        let growth = self.growth.get_or_insert_with(|| Growth::new(0.0));
+        self.gauge
+            .count(side, growth, pace, |growth, most_parents, reached| {
+                growth.advance(
+                    &Recipe {
+                        parents,
+                        sieve,
+                        most_parents,
+                        pace,
+                        reached,
+                    },
+                    expanders,
+                    &mut self.crew,
+                )
+            })
+    }
+}
