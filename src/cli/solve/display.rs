@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+use console::{Term, measure_text_width, truncate_str};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::board::Side;
@@ -39,18 +40,18 @@ impl Display {
                     let style = ProgressStyle::with_template("{msg}")
                         .unwrap_or_else(|_| ProgressStyle::default_spinner());
                     // Indicatif's own stderr target hides itself under NO_COLOR; these lines have no colour.
-                    let target =
-                        ProgressDrawTarget::term_like(Box::new(console::Term::buffered_stderr()));
+                    let target = ProgressDrawTarget::term_like(Box::new(Term::buffered_stderr()));
                     ProgressBar::with_draw_target(None, target).with_style(style)
                 });
-                let [forward, backward] = Side::BOTH.map(|side| side_columns(progress, side));
-                bar.set_message(format!("{}\n{forward}\n{backward}", heading(progress)));
+                let (_, width) = Term::stderr().size();
+                bar.set_message(live_lines(progress, width.into()));
             }
             Self::Plain { last, gap } if last.elapsed() >= *gap => {
                 (*last, *gap) = (Instant::now(), (*gap * 3 / 2).min(LONGEST_GAP));
                 let [forward, backward] = Side::BOTH.map(|side| side_words(progress, side));
+                let heading = heading(progress, usize::MAX);
                 // Nobody may be reading any more, and the work goes on all the same.
-                let _ = writeln!(io::stderr(), "{}; {forward}; {backward}", heading(progress));
+                let _ = writeln!(io::stderr(), "{heading}; {forward}; {backward}");
             }
             Self::Plain { .. } => {}
         }
@@ -70,13 +71,27 @@ impl Drop for Display {
     }
 }
 
-fn heading(progress: &Progress) -> String {
-    let name = text::level_name(progress.level, &progress.title);
-    format!(
-        "{name}: {}, lower bound {}",
-        text::clock(progress.seconds),
-        progress.lower_bound
-    )
+/// No line wraps: a narrow terminal gets rounded counts, and then loses the last columns.
+fn live_lines(progress: &Progress, width: usize) -> String {
+    let mut sides = Side::BOTH.map(|side| side_columns(progress, side));
+    if sides.iter().any(|line| line.len() > width) {
+        sides = Side::BOTH.map(|side| narrow_columns(progress, side));
+    }
+    let [forward, backward] = sides;
+    [heading(progress, width), forward, backward]
+        .map(|line| truncate_str(&line, width, "…").into_owned())
+        .join("\n")
+}
+
+/// Where room is short, the title gives way to the timer and the bound.
+fn heading(progress: &Progress, width: usize) -> String {
+    let clock = text::clock(progress.seconds);
+    let state = format!("{clock}, lower bound {}", progress.lower_bound);
+    [progress.title.as_str(), ""]
+        .map(|title| format!("{}: {state}", text::level_name(progress.level, title)))
+        .into_iter()
+        .find(|line| measure_text_width(line) <= width)
+        .unwrap_or(state)
 }
 
 /// Depth, states, bytes and rate.
@@ -91,17 +106,34 @@ fn figures(progress: &Progress, side: Side) -> (u64, String, String, String) {
     )
 }
 
+/// The side's name, marked while it grows.
+fn label(progress: &Progress, side: Side) -> String {
+    let is_growing = progress.search.growing == Some(side);
+    format!("{} {:<8}", if is_growing { '>' } else { ' ' }, side.name())
+}
+
 fn side_columns(progress: &Progress, side: Side) -> String {
     let (depth, states, bytes, rate) = figures(progress, side);
-    let mark = if progress.search.growing == Some(side) {
-        '>'
-    } else {
-        ' '
-    };
-    format!(
-        "{mark} {:<8}  depth {depth:>4}  {states:>14} states  {bytes:>10}  {rate:>11}/s",
-        side.name()
-    )
+    let label = label(progress, side);
+    format!("{label}  depth {depth:>4}  {states:>14} states  {bytes:>10}  {rate:>11}/s")
+}
+
+fn narrow_columns(progress: &Progress, side: Side) -> String {
+    let (depth, _, bytes, _) = figures(progress, side);
+    let states = rounded(progress.search.sides[side].states() as f64);
+    let (label, rate) = (label(progress, side), rounded(progress.rates[side]));
+    format!("{label} {depth:>3} {states:>6} {bytes:>10} {rate:>6}/s")
+}
+
+/// `950`, `12.3k`, `4.5M`.
+fn rounded(count: f64) -> String {
+    [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'k')]
+        .into_iter()
+        .find(|&(unit, _)| count >= unit)
+        .map_or_else(
+            || format!("{count:.0}"),
+            |(unit, letter)| format!("{:.1}{letter}", count / unit),
+        )
 }
 
 fn side_words(progress: &Progress, side: Side) -> String {

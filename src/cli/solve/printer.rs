@@ -25,7 +25,8 @@ pub struct Printer<'a> {
 struct State {
     display: Option<Display>,
     status: Status,
-    tally: BTreeMap<&'static str, u64>,
+    /// Levels by result, the best first.
+    tally: BTreeMap<(Status, &'static str), u64>,
     last_limit: Option<Limit>,
     output_failed: bool,
 }
@@ -57,7 +58,7 @@ impl<'a> Printer<'a> {
             let counts: Vec<_> = state
                 .tally
                 .iter()
-                .map(|(word, count)| format!("{count} {word}"))
+                .map(|((_, word), count)| format!("{count} {word}"))
                 .collect();
             let time = text::duration(self.started.elapsed().as_secs_f64());
             state.print(format!("\n{levels} levels in {time}: {}\n", counts.join(", ")).as_bytes());
@@ -124,7 +125,7 @@ impl Observer for Printer<'_> {
         }
 
         let (word, status) = result::classify(answer);
-        *state.tally.entry(word).or_default() += 1;
+        *state.tally.entry((status, word)).or_default() += 1;
         state.status = state.status.max(status);
         state.last_limit = answer
             .and_then(|answer| answer.outcome.limit())
