@@ -1,5 +1,13 @@
 //! Runs the built command, as a script would.
 
+// Each test file uses only a part of this.
+#![allow(dead_code)]
+
+pub mod levels;
+pub mod sandbox;
+pub mod terminal;
+pub mod usage;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -15,6 +23,18 @@ impl Run {
         let parse = |line| serde_json::from_str(line).expect("a line of JSON");
         self.stdout.lines().map(parse).collect()
     }
+
+    /// One field of every line.
+    pub fn column(&self, field: &str) -> Vec<serde_json::Value> {
+        self.json().iter().map(|line| line[field].clone()).collect()
+    }
+
+    /// The result of a run on one level.
+    pub fn only(&self) -> serde_json::Value {
+        let mut lines = self.json();
+        assert_eq!(lines.len(), 1, "{}{}", self.stdout, self.stderr);
+        lines.remove(0)
+    }
 }
 
 /// The command with its three streams piped.
@@ -27,7 +47,12 @@ pub fn command(args: &[&str]) -> Command {
 
 /// Runs the command to its end, with `input` on standard input.
 pub fn sokodeep(args: &[&str], input: &str) -> Run {
-    let mut child = command(args).spawn().unwrap();
+    finish(command(args), input)
+}
+
+/// Runs a command whose streams are piped.
+pub fn finish(mut command: Command, input: &str) -> Run {
+    let mut child = command.spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         // The command may end without reading everything.

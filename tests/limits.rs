@@ -1,0 +1,159 @@
+//! The limits of `sokodeep solve`, watched from outside the process.
+
+mod common;
+
+use std::process::Command;
+use std::time::Duration;
+
+use common::Run;
+use common::levels::{Drawing, EASY};
+use common::sandbox::Sandbox;
+use common::usage::{Usage, measure};
+use serde_json::Value;
+
+const MIB: u64 = 1 << 20;
+const SHOWCASE_PUSHES: u64 = 119;
+
+fn solve(sandbox: &Sandbox, arguments: &str) -> (Run, Usage) {
+    let command = sandbox.command(&format!("solve --json {arguments}"));
+    measure(sandbox, command)
+}
+
+/// The result of a run that `limit` must have stopped.
+fn stopped_by(run: &Run, limit: &str) -> Value {
+    let result = run.only();
+    assert_eq!(run.status, 4, "{result} {}", run.stderr);
+    assert_eq!(result["status"], "stopped");
+    assert_eq!(result["stop"], limit);
+    assert!(result["solution"].is_null());
+    result
+}
+
+/// What must not depend on the machine.
+fn work_done(result: &Value) -> [Value; 4] {
+    ["lower_bound", "expanded", "stored", "solution"].map(|field| result[field].clone())
+}
+
+#[test]
+fn the_time_limit_holds_in_the_middle_of_a_layer() {
+    // With 2,304 pushes from each state, the second layer alone would take minutes.
+    let grid = |from: usize| (0..576).map(move |n| (from + n % 24 * 4, from + n / 24 * 4));
+    let room = Drawing::room(100).with('@', [(1, 1)]);
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "wide.xsb",
+        &room.with('$', grid(3)).with('.', grid(5)).text(),
+    );
+    let (run, usage) = solve(
+        &sandbox,
+        "wide.xsb --time-limit 1s --memory 512M --threads 2",
+    );
+    let result = stopped_by(&run, "time");
+    assert!(result["seconds"].as_f64() >= Some(0.9), "{result}");
+    assert!(result["lower_bound"].as_u64() <= Some(3), "{result}");
+    assert!(usage.time < Duration::from_secs(6), "{usage:?}");
+}
+
+#[test]
+fn the_time_limit_is_for_each_level_and_the_total_time_for_all() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.read("deep.xsb") + "\n" + EASY;
+    let run = sandbox.feed("solve - --json --time-limit 0.3s", &file);
+    let statuses = ["stopped", "stopped", "stopped", "optimal"];
+    assert_eq!(run.column("status"), statuses);
+    assert!(!run.column("expanded").contains(&0.into()));
+
+    let run = sandbox.run("solve deep.xsb --json --total-time 0.3s");
+    assert_eq!(run.column("stop"), ["time"; 3]);
+    assert_eq!(run.column("expanded")[2], 0);
+}
+
+#[test]
+fn the_work_limit_repeats_exactly_on_any_threads_and_memory() {
+    let sandbox = Sandbox::new();
+    let work = |machine: &str| {
+        let line = format!("solve deep.xsb --level 1 --json --max-expanded 200001 {machine}");
+        work_done(&stopped_by(&sandbox.run(&line), "work"))
+    };
+    let expected = work("--threads 1 --memory 1G");
+    assert_eq!(expected[1], 200_001);
+    for machine in [
+        "--threads 3 --memory 1G",
+        "--threads 1 --memory 24M",
+        "--threads 2 --memory 48M --set cpu=portable",
+    ] {
+        assert_eq!(work(machine), expected, "{machine}");
+    }
+}
+
+#[test]
+fn the_memory_limit_caps_the_resident_size_of_a_larger_search() {
+    let sandbox = Sandbox::new();
+    for (memory, threads, expanded) in [(24, 8, 1_000_000), (48, 2, 2_000_000)] {
+        let limits = format!("--memory {memory}M --threads {threads} --max-expanded {expanded}");
+        let (run, usage) = solve(&sandbox, &format!("deep.xsb --level 1 {limits}"));
+        stopped_by(&run, "work");
+        assert!(usage.resident_bytes <= memory * MIB, "{usage:?}");
+        assert!(usage.cache_bytes > MIB, "nothing spilled: {usage:?}");
+        assert_eq!(sandbox.left_in_cache(), 0);
+    }
+}
+
+#[test]
+fn too_little_memory_is_a_stop() {
+    let run = Sandbox::new().run("solve showcase.xsb --json --memory 1M");
+    assert_eq!(stopped_by(&run, "memory")["lower_bound"], 0);
+}
+
+#[test]
+fn the_disk_limit_caps_the_tables() {
+    let sandbox = Sandbox::new();
+    let (run, usage) = solve(&sandbox, "deep.xsb --level 1 --memory 24M --disk 1M");
+    assert!(stopped_by(&run, "disk")["lower_bound"].as_u64() > Some(10));
+    assert!((1..=MIB).contains(&usage.cache_bytes), "{usage:?}");
+    assert_eq!(sandbox.left_in_cache(), 0);
+}
+
+#[test]
+fn a_stop_gives_a_true_bound_and_never_says_unsolvable() {
+    let sandbox = Sandbox::new();
+    for direction in ["both", "forward", "backward"] {
+        for (limits, stop) in [
+            ("--max-expanded 1", "work"),
+            ("--max-expanded 5000", "work"),
+            ("--time-limit 1ms", "time"),
+            ("--memory 24M --disk 1K", "disk"),
+        ] {
+            let line = format!("solve showcase.xsb --json --set direction={direction} {limits}");
+            let result = stopped_by(&sandbox.run(&line), stop);
+            assert!(result["lower_bound"].as_u64().unwrap() <= SHOWCASE_PUSHES);
+        }
+    }
+}
+
+#[test]
+fn a_small_level_touches_no_disk() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run("solve starter.xsb").status, 0);
+    assert!(!sandbox.cache().exists());
+    // With a file in its place, even a folder that is removed again would fail.
+    sandbox.write("cache", "");
+    assert_eq!(sandbox.run("solve starter.xsb").status, 0);
+    assert_eq!(sandbox.run("solve starter.xsb --level 8").status, 0);
+}
+
+#[test]
+fn a_search_has_more_table_files_than_it_may_open() {
+    const OPEN_FILES: usize = 20;
+    let sandbox = Sandbox::new();
+    let mut shell = Command::new("sh");
+    let line = "solve showcase.xsb --json --memory 24M";
+    let script = format!("ulimit -n {OPEN_FILES} && exec \"$0\" {line}");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
+    let (run, usage) = measure(&sandbox, sandbox.enter(shell));
+    assert_eq!(run.only()["pushes"], SHOWCASE_PUSHES, "{}", run.stderr);
+    assert!(usage.cache_files > OPEN_FILES, "{usage:?}");
+    assert_eq!(sandbox.left_in_cache(), 0);
+    let in_memory = sandbox.run("solve showcase.xsb --json");
+    assert_eq!(work_done(&run.only()), work_done(&in_memory.only()));
+}
