@@ -27,6 +27,6 @@ pub use format::{
     Collection, Entry, FormatError, InvalidLevel, MovesError, StoredSolution, parse_lurd,
     write_entry,
 };
-pub use job::config::{Config, ConfigError, Cpu, Objective, Sides, Size, TimeLimits};
+pub use job::config::{Config, ConfigError, Cpu, Objective, Priority, Sides, Size, TimeLimits};
 pub use job::{Answer, JobError, Limit, Outcome, solve};
 pub use level::{Direction, Level, LevelError, Metrics, ReplayError, Solution, Square};

@@ -2,10 +2,12 @@
 
 mod exit;
 mod input;
+mod jobs;
 mod list;
 mod settings;
 mod signals;
 mod solve;
+mod status;
 mod text;
 mod verify;
 
@@ -30,6 +32,10 @@ enum Command {
     Solve(solve::SolveArgs),
     /// Continue a job from its folder
     Resume(solve::ResumeArgs),
+    /// Show how far a job is, without disturbing it
+    Status(status::Args),
+    /// List or remove the folders that runs without --job have left
+    Jobs(jobs::Args),
     /// Replay solutions and report their metrics
     Verify(verify::Args),
     /// Show the levels of a file, and what is wrong with any of them
@@ -46,6 +52,8 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::solve(&args),
         Command::Resume(args) => solve::resume(&args),
+        Command::Status(args) => status::run(&args),
+        Command::Jobs(args) => jobs::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
         Command::Completions { shell } => print_completions(shell),

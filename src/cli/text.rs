@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::exit::Failure;
 use crate::job::Limit;
+use crate::job::config::Size;
 
 const RED: &str = "\x1b[1;31m";
 const YELLOW: &str = "\x1b[1;33m";
@@ -62,6 +64,21 @@ pub fn duration(seconds: f64) -> String {
         ..60.0 => format!("{seconds:.2} s"),
         _ => clock(seconds),
     }
+}
+
+/// How long ago, roughly: `7 s`, `12 min`, `5 h`, `3 days`.
+pub fn age(age: Duration) -> String {
+    match age.as_secs() {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds @ ..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} days", seconds / 86_400),
+    }
+}
+
+/// `12.3 MiB`.
+pub fn bytes(count: u64) -> String {
+    Size::from_bytes(count).approximate()
 }
 
 /// `Level 3 (its title)`.

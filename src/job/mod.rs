@@ -10,6 +10,7 @@ mod export;
 pub mod folder;
 pub mod machine;
 mod outcome;
+pub mod priority;
 mod progress;
 mod record;
 mod run;

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
-
 use super::attempt::Attempt;
 use super::config::Config;
+use super::folder::cache::ScratchFolder;
 use super::machine::{self, Limits};
 use super::{Answer, JobError, Limit, Outcome};
 use crate::level::Level;
 use crate::search::{Pace, Report};
 use crate::store::filesystem::RealFileSystem;
-use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store, StoreError};
+use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store};
 
 /// Solves `level` within the limits of `config`.
 ///
@@ -71,7 +70,7 @@ fn answer(outcome: Outcome, report: &Report, started: Instant) -> Answer {
 
 /// A folder that is made when first needed and removed on drop.
 #[derive(Default)]
-struct Scratch(Mutex<Option<TempDir>>);
+struct Scratch(Mutex<Option<ScratchFolder>>);
 
 impl Home for Scratch {
     fn prepare(&self) -> store::Result<PathBuf> {
@@ -79,12 +78,6 @@ impl Home for Scratch {
         if let Some(folder) = &*folder {
             return Ok(folder.path().to_owned());
         }
-        let cache = machine::cache_folder();
-        let made = std::fs::create_dir_all(&cache)
-            .and_then(|()| TempDir::with_prefix_in("scratch-", &cache));
-        Ok(folder
-            .insert(made.map_err(StoreError::io("create", &cache))?)
-            .path()
-            .to_owned())
+        Ok(folder.insert(ScratchFolder::create()?).path().to_owned())
     }
 }

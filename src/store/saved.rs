@@ -20,6 +20,15 @@ pub const TOLERATED_OVERDRAFT: u64 = 16 << 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SavedTable(Vec<SavedSegment>);
 
+impl SavedTable {
+    /// Each segment as a table of its own, with the name of its file.
+    pub fn parts(&self) -> impl Iterator<Item = (String, Self)> {
+        self.0
+            .iter()
+            .map(|&segment| (table_name(segment.file), Self(vec![segment])))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct SavedSegment {
     file: u64,

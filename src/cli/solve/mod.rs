@@ -2,7 +2,7 @@
 
 mod display;
 mod printer;
-mod result;
+pub(super) mod result;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use super::settings::Settings;
 use super::signals::Signals;
 use super::{input, text};
 use crate::job::config::Config;
-use crate::job::{Ending, Job, JobError, Selection, Source, Stored, machine};
+use crate::job::{Ending, Job, JobError, Selection, Source, Stored, machine, priority};
 
 #[derive(clap::Args)]
 pub struct SolveArgs {
@@ -102,6 +102,9 @@ impl Common {
 }
 
 fn run(job: &Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
+    priority::apply(job.config.priority)
+        .iter()
+        .for_each(text::warning);
     machine::return_freed_memory();
     let printer = Printer::new(job, args.json, args.quiet);
     let is_input = |path: &Path| {

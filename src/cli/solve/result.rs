@@ -23,7 +23,7 @@ pub struct Line<'a> {
     pushing_sessions: Option<u64>,
     player_lines: Option<u64>,
     lower_bound: u64,
-    stop: Option<Limit>,
+    pub stop: Option<Limit>,
     error: Option<String>,
     seconds: f64,
     expanded: u64,
@@ -95,7 +95,7 @@ pub fn write_for_person(out: &mut impl Write, entry: &Entry, answer: &Answer) ->
     }
 }
 
-fn size(solution: &Solution) -> String {
+pub fn size(solution: &Solution) -> String {
     let Metrics { pushes, moves, .. } = solution.metrics();
     format!(
         "{}, {}",

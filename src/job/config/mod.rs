@@ -21,7 +21,7 @@ pub(crate) use declare::Declaration;
 pub use duration::TimeLimits;
 pub use error::ConfigError;
 pub(crate) use options::OPTIONS;
-pub use options::{Config, Cpu, Objective, Sides};
+pub use options::{Config, Cpu, Objective, Priority, Sides};
 pub use size::Size;
 
 impl Config {

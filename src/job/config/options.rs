@@ -19,6 +19,10 @@ options! {
     /// Worker threads, from 1 to 1024. By default one for each core.
     threads: Option<usize> = None, Flag, KeepsTables, check_threads;
 
+    /// How the command competes with other programs for the CPU and for input and output. `normal`
+    /// leaves both as inherited; `high` needs privileges.
+    priority: Priority = Priority::Normal, Flag, KeepsTables;
+
     /// Time for each level, such as `10s`. A list such as `10s,100s,20m` gives one limit for each
     /// pass over the levels.
     time_limit: TimeLimits = TimeLimits::default(), Flag, KeepsTables;
@@ -64,6 +68,16 @@ choices! {
         Forward = "forward",
         /// Only pulls from the solved position.
         Backward = "backward",
+    }
+
+    /// How the command competes with other programs. The library's `solve` leaves that to its caller.
+    Priority {
+        /// Yields to other programs.
+        Low = "low",
+        /// As inherited.
+        Normal = "normal",
+        /// Goes before other programs, where the system permits it.
+        High = "high",
     }
 
     /// The instructions that the kernels may use.

@@ -167,7 +167,7 @@ fn create(files: &dyn FileSystem, path: &Path) -> Result<()> {
 }
 
 /// `None` if another process holds it. The file is opened for writing, as NFS demands.
-fn lock(job: &Path) -> Result<Option<File>> {
+pub fn lock(job: &Path) -> Result<Option<File>> {
     let path = job.join(layout::LOCK);
     let mut file = OpenOptions::new()
         .create(true)

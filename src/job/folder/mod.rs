@@ -4,8 +4,10 @@
 //! file is removed only after nothing durable names it. Without `--job`, the folder is not made
 //! until there is something to put in it.
 
+pub mod cache;
 mod checkpoint;
 mod claim;
+pub mod inspect;
 mod journal;
 pub mod layout;
 mod levels;

@@ -1,0 +1,277 @@
+//! `sokodeep status` on finished, stopped, running, killed and damaged jobs.
+
+#[allow(dead_code)]
+mod common;
+mod sandbox;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rustix::process::Signal;
+use sandbox::{DEEP, Sandbox};
+use serde_json::{Value, json};
+
+const STATUS: &[&str] = &["status", "job", "--json"];
+const CHECK: &[&str] = &["status", "job", "--check"];
+/// Solvable, unsolvable and invalid.
+const MIXED: &str = "; One\x1b[2J\n\n######\n#@$ .#\n######\n\n\
+                     ; Two\n\n#####\n#$@.#\n#####\n\n\
+                     ; Three\n\n#####\n#@$ #\n#####\n";
+
+/// A finished job, and what `solve` printed.
+fn finished() -> (Sandbox, Vec<Value>) {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("mixed.xsb"), MIXED).unwrap();
+    let lines = sandbox
+        .run(&["solve", "mixed.xsb", "--job", "job", "--json"])
+        .json();
+    (sandbox, lines)
+}
+
+/// A job with two open levels, and what `solve` printed.
+fn stopped() -> (Sandbox, Vec<Value>) {
+    let sandbox = Sandbox::new();
+    let limits = ["--max-expanded", "5000", "--disk", "64M", "--level", "1,3"];
+    let run = sandbox.run(&[&["solve", DEEP, "--job", "job", "--json"], &limits[..]].concat());
+    assert_eq!(run.status, 4, "{}", run.stderr);
+    (sandbox, run.json())
+}
+
+fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
+        if path.is_dir() {
+            found.extend(files(&path));
+        } else {
+            found.insert(path.clone(), fs::read(path).unwrap());
+        }
+    }
+    found
+}
+
+fn replace(path: &Path, from: &str, to: &str) {
+    let text = fs::read_to_string(path).unwrap();
+    assert!(text.contains(from), "{text}");
+    fs::write(path, text.replace(from, to)).unwrap();
+}
+
+#[test]
+fn status_repeats_what_solve_said_and_changes_nothing() {
+    for (sandbox, solved) in [finished(), stopped()] {
+        let before = files(&sandbox.path("job"));
+        let run = sandbox.run(&["status", "job", "--json", "--check"]);
+        assert_eq!(
+            (run.status, run.json().len()),
+            (0, solved.len()),
+            "{}",
+            run.stderr
+        );
+        for (shown, solved) in run.json().iter().zip(&solved) {
+            for (field, value) in solved.as_object().unwrap() {
+                if field == "seconds" {
+                    assert!(
+                        (shown[field].as_f64().unwrap() - value.as_f64().unwrap()).abs() < 1e-5
+                    );
+                } else {
+                    assert_eq!(&shown[field], value, "{field}");
+                }
+            }
+            assert_eq!(
+                (&shown["running"], &shown["damaged"]),
+                (&json!(false), &json!(false))
+            );
+            assert!(shown["checkpoint_age"].is_number() && shown["disk_bytes"].as_u64() > Some(0));
+        }
+        assert_eq!(files(&sandbox.path("job")), before);
+    }
+}
+
+#[test]
+fn a_collection_gets_counts_and_one_level_its_solution() {
+    let (sandbox, _) = finished();
+    let all = sandbox.run(&["status", "job"]).stdout;
+    assert!(
+        all.contains("3 levels: 1 invalid, 1 optimal, 1 unsolvable"),
+        "{all}"
+    );
+    assert!(!all.contains("\nRR\n") && !all.contains('\x1b'), "{all}");
+    let one = sandbox.run(&["status", "job", "--level", "1"]).stdout;
+    assert!(one.contains("\nRR\n") && !one.contains("Level 2"), "{one}");
+    assert_eq!(sandbox.run(&["status", "job", "--level", "4"]).status, 2);
+}
+
+#[test]
+fn an_open_level_shows_its_sides() {
+    let (sandbox, _) = stopped();
+    let line = &sandbox.run(STATUS).json()[0];
+    assert_eq!(
+        (&line["stage"], &line["disk_limit"]),
+        (&json!("parked"), &json!(64 << 20))
+    );
+    let layers = |side: &str| serde_json::from_value::<Vec<u64>>(line[side]["layers"].clone());
+    let layers = [layers("forward").unwrap(), layers("backward").unwrap()].concat();
+    assert_eq!(line["stored"], layers.iter().sum::<u64>());
+    assert_eq!(line["lower_bound"], layers.len() - 1);
+    let page = sandbox.run(&["status", "job"]).stdout;
+    for words in [
+        "not running",
+        "the work limit",
+        "next layer: about",
+        "of 64.0 MiB",
+    ] {
+        assert!(page.contains(words), "{page}");
+    }
+    let untouched = &sandbox
+        .run(&["status", "job", "--json", "--level", "2"])
+        .json()[0];
+    assert_eq!(
+        (&untouched["stage"], &untouched["stop"]),
+        (&json!("unrecorded"), &Value::Null)
+    );
+}
+
+#[test]
+fn live_figures_are_believed_only_while_the_job_runs() {
+    let sandbox = Sandbox::new();
+    let running = sandbox.start(&["--job", "job", "--checkpoint-every", "1h"]);
+    let live = sandbox.wait_for(STATUS, |line| line["expanded"].as_u64() > Some(0));
+    assert_eq!(
+        (&live["stage"], &live["stop"]),
+        (&json!("searching"), &Value::Null)
+    );
+    assert!(
+        live["holder"]
+            .as_str()
+            .unwrap()
+            .contains(&running.0.id().to_string())
+    );
+    assert!(live["memory_bytes"].is_number() && live["memory_limit"] == 48 << 20);
+
+    running.end_with(Signal::KILL);
+    assert!(sandbox.path("job/progress.json").exists());
+    let dead = &sandbox.run(STATUS).json()[0];
+    assert_eq!(
+        (&dead["running"], &dead["stage"]),
+        (&json!(false), &json!("unrecorded"))
+    );
+    assert_eq!(
+        (&dead["expanded"], &dead["memory_bytes"]),
+        (&json!(0), &Value::Null)
+    );
+    assert_eq!(sandbox.run(CHECK).status, 0);
+}
+
+#[test]
+fn files_that_a_running_job_removes_are_not_damage() {
+    let sandbox = Sandbox::new();
+    let running = sandbox.start(&["--job", "job"]);
+    sandbox.wait_for(STATUS, |line| line["stored"].as_u64() > Some(100_000));
+    for _ in 0..40 {
+        let run = sandbox.run(CHECK);
+        assert_eq!(run.status, 0, "{}", run.stderr);
+    }
+    assert_eq!(running.end_with(Signal::TERM), Some(143));
+    assert_eq!(sandbox.run(STATUS).json()[0]["stop"], "signal");
+}
+
+#[test]
+fn a_flipped_short_or_missing_file_is_named() {
+    let (sandbox, _) = stopped();
+    let mut whole = files(&sandbox.path("job"));
+    whole.retain(|path, bytes| {
+        !bytes.is_empty() && !path.ends_with("sokodeep.lock") && !path.ends_with("best.sok")
+    });
+    assert!(whole.len() >= 12, "{:?}", whole.keys());
+    for (path, bytes) in whole {
+        let name = path.strip_prefix(sandbox.path("")).unwrap().display();
+        let mut flipped = bytes.clone();
+        flipped[1] ^= 1;
+        for harmed in [Some(&flipped[..]), Some(&bytes[..bytes.len() / 2]), None] {
+            harmed
+                .map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes))
+                .unwrap();
+            let run = sandbox.run(CHECK);
+            assert_eq!(run.status, 1, "{name}");
+            assert!(
+                run.stderr.contains(&format!("{name}: damaged")),
+                "{}",
+                run.stderr
+            );
+            assert!(run.stderr.contains("1 file is damaged"), "{}", run.stderr);
+        }
+        fs::write(&path, bytes).unwrap();
+    }
+}
+
+#[test]
+fn all_damage_is_named_and_a_repair_clears_it() {
+    let (sandbox, _) = finished();
+    replace(&sandbox.path("job/best.sok"), "\nRR\n", "\nRL\n");
+    replace(&sandbox.path("job/records.jsonl"), "\"RR\"", "\"RL\"");
+    let run = sandbox.run(CHECK);
+    assert_eq!(run.status, 1);
+    for name in ["best.sok", "records.jsonl"] {
+        assert!(
+            run.stderr.contains(&format!("{name}: damaged")),
+            "{}",
+            run.stderr
+        );
+    }
+    let unchecked = sandbox.run(STATUS);
+    assert_eq!((unchecked.status, unchecked.stdout.as_str()), (1, ""));
+    sandbox.run(&["resume", "job", "--repair"]);
+    assert_eq!(sandbox.run(CHECK).status, 0);
+}
+
+#[test]
+fn other_folders_and_newer_formats_are_refused() {
+    let (sandbox, _) = finished();
+    let manifest = format!("sokodeep 2 {:08x}\n{{}}", crc32fast::hash(b"2{}"));
+    for name in ["job/manifest", "job/manifest.copy"] {
+        fs::write(sandbox.path(name), &manifest).unwrap();
+    }
+    for (folder, cause) in [
+        (
+            "job",
+            "format 2, and this version of sokodeep reads only up to format 1",
+        ),
+        (".", "there is no job here"),
+        ("nowhere", "there is no job here"),
+        ("mixed.xsb", "there is no job here"),
+    ] {
+        for run in [
+            sandbox.run(&["status", folder]),
+            sandbox.run(&["status", folder, "--check"]),
+        ] {
+            assert_eq!(run.status, 1);
+            assert!(run.stderr.contains(cause), "{}", run.stderr);
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn every_thread_has_the_priority() {
+    let sandbox = Sandbox::new();
+    let running = sandbox.start(&["--job", "job", "--priority", "low"]);
+    sandbox.wait_for(STATUS, |line| line["stage"] == "searching");
+    let niceness = |thread: std::io::Result<fs::DirEntry>| {
+        let id = thread.ok()?.file_name().to_str()?.parse().ok()?;
+        rustix::process::getpriority_process(rustix::process::Pid::from_raw(id)).ok()
+    };
+    let threads = fs::read_dir(format!("/proc/{}/task", running.0.id())).unwrap();
+    let values: Vec<_> = threads.filter_map(niceness).collect();
+    assert!(
+        values.len() > 1 && values.iter().all(|&value| value == 19),
+        "{values:?}"
+    );
+
+    // Permitted or not, it does not stop the work.
+    fs::write(sandbox.path("mixed.xsb"), MIXED).unwrap();
+    let high = sandbox.run(&["solve", "mixed.xsb", "--level", "1", "--priority", "high"]);
+    assert_eq!(high.status, 0, "{}", high.stderr);
+}
