@@ -4,12 +4,14 @@ mod brought;
 mod exit;
 mod explain;
 mod input;
+mod jobs;
 mod list;
 mod metrics;
 mod optimize;
 mod settings;
 mod signals;
 mod solve;
+mod status;
 mod text;
 mod verify;
 
@@ -36,6 +38,10 @@ enum Command {
     Resume(solve::ResumeArgs),
     /// Improve solutions that you bring
     Optimize(optimize::Args),
+    /// Show how far a job is, without disturbing it
+    Status(status::Args),
+    /// List or remove the folders that runs without --job have left
+    Jobs(jobs::Args),
     /// Replay solutions and report their metrics
     Verify(verify::Args),
     /// Show the levels of a file, and what is wrong with any of them
@@ -53,6 +59,8 @@ pub fn main() -> ExitCode {
         Command::Solve(args) => solve::solve(&args),
         Command::Resume(args) => solve::resume(&args),
         Command::Optimize(args) => optimize::run(&args),
+        Command::Status(args) => status::run(&args),
+        Command::Jobs(args) => jobs::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
         Command::Completions { shell } => print_completions(shell),

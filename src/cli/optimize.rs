@@ -13,7 +13,7 @@ use super::exit::{Failure, Status};
 use super::metrics::in_words;
 use super::settings::Settings;
 use super::signals::Signals;
-use super::solve::Line;
+use super::solve::result::Line;
 use super::text;
 use crate::format::Entry;
 use crate::job::config::{Config, Objective};

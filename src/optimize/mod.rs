@@ -15,7 +15,7 @@ pub enum Order {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Cost {
+pub struct Cost {
     box_changes: u32,
     moves: u32,
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::distances::Distances;
-use super::window::Window;
+use super::window::{Moment, Window};
 use super::{Cost, Order};
 use crate::board::{Board, Cell, Push, Side, WALL, Walker};
 use crate::level::Direction;
@@ -83,14 +83,15 @@ impl Replanner {
         }
     }
 
-    /// Better pushes for the window, if the search finds them within `most_nodes`.
+    /// Pushes that beat `old_cost`, the next push included, if `most_nodes` are enough to find them.
     pub fn improve(
         &mut self,
         window: &Window,
+        old_cost: Cost,
         most_nodes: usize,
         must_stop: &dyn Fn() -> bool,
     ) -> Option<Vec<Push>> {
-        let (mut best_cost, mut best) = (self.old_cost(window)?, None);
+        let (mut best_cost, mut best) = (old_cost, None);
         let task = self.task(window);
         self.begin(&task);
         let mut expanded = 0;
@@ -132,24 +133,23 @@ impl Replanner {
         )
     }
 
-    fn old_cost(&mut self, window: &Window) -> Option<Cost> {
-        let (mut player, mut last_box, mut cost) = (
-            window.before.player,
-            window.before.last_box,
-            Cost::default(),
-        );
-        self.walker.set_boxes(&window.before.boxes);
-        for (&push, &owner) in window.pushes.iter().zip(window.owners) {
+    /// The cost of legal `pushes` from `before`, up to and with each of them.
+    pub fn costs(&mut self, before: &Moment, pushes: &[Push]) -> Vec<Cost> {
+        let (mut moment, mut cost) = (before.clone(), Cost::default());
+        self.walker.set_boxes(&before.boxes);
+        let play = |&push: &Push| {
             self.walker.measure(
-                player,
+                moment.player,
                 self.board.next(push.from, push.direction.opposite()),
             );
-            cost = self.cost_after(cost, last_box, push)?;
-            (player, last_box) = (push.from, self.board.next(push.from, push.direction));
-            self.walker.move_box(owner, last_box);
-        }
-        self.walker.measure(player, WALL);
-        self.final_cost(window, last_box, cost)
+            cost = self
+                .cost_after(cost, moment.last_box, push)
+                .expect("the player gets to a legal push");
+            self.walker
+                .move_box(moment.play(&self.board, push), moment.last_box);
+            cost
+        };
+        pushes.iter().map(play).collect()
     }
 
     fn final_cost(&self, window: &Window, last_box: Cell, cost: Cost) -> Option<Cost> {

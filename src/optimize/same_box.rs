@@ -30,7 +30,7 @@ pub enum Effort {
 impl Effort {
     fn most_nodes(self) -> usize {
         match self {
-            Self::Light => std::env::var("NODES").map_or(300, |n| n.parse().unwrap()),
+            Self::Light => 64,
             Self::Thorough => 4_000,
         }
     }
@@ -98,7 +98,15 @@ impl Pass<'_> {
             .iter()
             .map(|&push| moment.play(self.board, push))
             .collect();
-        for (length, free) in windows(&owners) {
+        let windows = windows(&owners);
+        let end = windows
+            .iter()
+            .map(|(length, _)| start + length + 1)
+            .max()
+            .unwrap_or(start)
+            .min(self.pushes.len());
+        let mut costs = None;
+        for (length, free) in windows {
             let next = self.pushes.get(start + length).copied();
             let window = Window {
                 before,
@@ -111,9 +119,12 @@ impl Pass<'_> {
             if self.failed.contains(&hash) || (self.must_stop)() {
                 continue;
             }
-            if let Some(better) = self
-                .replanner
-                .improve(&window, self.most_nodes, self.must_stop)
+            let costs =
+                costs.get_or_insert_with(|| self.replanner.costs(before, &self.pushes[start..end]));
+            let old_cost = costs[length.min(costs.len() - 1)];
+            if let Some(better) =
+                self.replanner
+                    .improve(&window, old_cost, self.most_nodes, self.must_stop)
             {
                 self.pushes[start..start + length].copy_from_slice(&better);
                 return true;

@@ -2,19 +2,18 @@
 
 mod display;
 mod printer;
-mod result;
+pub(super) mod result;
 
 use std::path::{Path, PathBuf};
 
 use printer::Printer;
-pub use result::Line;
 
 use super::exit::{Failure, Status};
 use super::settings::Settings;
 use super::signals::Signals;
 use super::{input, text};
 use crate::job::config::{Config, Objective};
-use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine};
+use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine, priority};
 
 #[derive(clap::Args)]
 pub struct SolveArgs {
@@ -98,6 +97,9 @@ impl Common {
 }
 
 fn run(job: &Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
+    priority::apply(job.config.priority)
+        .iter()
+        .for_each(text::warning);
     machine::return_freed_memory();
     if job.config.choose_best && job.config.objective != Objective::Pushes {
         text::warning(

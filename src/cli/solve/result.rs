@@ -23,7 +23,7 @@ pub struct Line<'a> {
     #[serde(flatten)]
     metrics: MetricFields,
     lower_bound: u64,
-    stop: Option<Limit>,
+    pub stop: Option<Limit>,
     error: Option<String>,
     seconds: f64,
     expanded: u64,
@@ -96,6 +96,13 @@ impl<'a> Line<'a> {
     }
 }
 
+pub fn bound(answer: &Answer, config: &Config) -> String {
+    match config.objective {
+        Objective::Pushes => counted(answer.lower_bound, "push", "pushes"),
+        Objective::Moves => counted(answer.lower_bound, "move", "moves"),
+    }
+}
+
 fn seconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e6
 }
@@ -113,10 +120,7 @@ pub fn write_for_person(
 ) -> io::Result<()> {
     let name = text::level_name(entry.number, &entry.title);
     let time = text::duration(answer.time.as_secs_f64());
-    let bound = match config.objective {
-        Objective::Pushes => counted(answer.lower_bound, "push", "pushes"),
-        Objective::Moves => counted(answer.lower_bound, "move", "moves"),
-    };
+    let bound = bound(answer, config);
     let stopped = |limit: &Limit| {
         format!(
             "stopped by {} after {time}; it needs at least {bound}",
@@ -146,7 +150,7 @@ pub fn write_for_person(
     explanation(entry, answer, config).map_or(Ok(()), |pushes| explain::write(out, &pushes))
 }
 
-fn size(solution: &Solution) -> String {
+pub fn size(solution: &Solution) -> String {
     let Metrics { pushes, moves, .. } = solution.metrics();
     format!(
         "{}, {}",
