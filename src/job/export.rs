@@ -22,7 +22,8 @@ impl Job {
         let last = selection.map_or(usize::MAX, |selection| {
             selection.last().max(self.folder.last_recorded())
         });
-        for entry in self.source.entries(None).take(last) {
+        let source = self.given.as_ref().filter(|_| every_level);
+        for entry in source.unwrap_or(&self.source).entries(None).take(last) {
             let entry = match entry {
                 // What follows a fault in the file was never a part of the job.
                 Err(JobError::Usage(_)) if !every_level => break,
@@ -63,8 +64,13 @@ impl Job {
         };
         self.write_solutions(&mut new, path, every_level)?;
         new.as_file().sync_all().map_err(failed())?;
+        let folder = new.path().parent().map(File::open);
         new.persist(fs::canonicalize(path).unwrap_or_else(|_| path.into()))
             .map_err(|error| failed()(error.error))?;
+        // The job may be removed next. Not every folder can be read or synced.
+        if let Some(Ok(folder)) = folder {
+            let _ = folder.sync_all();
+        }
         Ok(())
     }
 

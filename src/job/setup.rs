@@ -9,16 +9,21 @@ use super::machine::{self, Limits};
 use super::record::fingerprint;
 use super::{JobError, Result, Selection, Source};
 use crate::format::Entry;
+use crate::store::MemoryPlan;
 use crate::store::filesystem::{FileSystem, RealFileSystem};
 
 pub struct Job {
     pub source: Source,
+    /// The file that the user gave, if the job had a copy already. Its notes may be newer.
+    pub(super) given: Option<Source>,
     pub selection: Option<Selection>,
     pub config: Config,
     pub(super) limits: Limits,
     pub(super) folder: Arc<JobFolder>,
     /// Whether the user chose the folder, which is then always kept.
     pub(super) is_named: bool,
+    /// Divides bytes among threads. Tests put in a plan under which small searches spill.
+    pub(super) plan_memory: fn(u64, usize) -> Option<MemoryPlan>,
 }
 
 /// A job's folder, locked and checked, before its settings are chosen.
@@ -55,7 +60,10 @@ impl Job {
                     opened: Opened::read(claim, false)?,
                 };
                 stored.check_same_levels(&source)?;
-                return stored.resume(selection, config);
+                return Ok(Self {
+                    given: Some(source),
+                    ..stored.resume(selection, config)?
+                });
             }
             claim => claim,
         };
@@ -82,11 +90,13 @@ impl Job {
         folder.set_request(&config, selection.as_ref());
         Self {
             source,
+            given: None,
             selection,
             config,
             limits,
             folder,
             is_named,
+            plan_memory: MemoryPlan::new,
         }
     }
 }

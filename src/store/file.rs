@@ -100,6 +100,12 @@ impl Folder {
         Ok(())
     }
 
+    /// Has the home pay for what was forced on the budget; false if too much is still owed.
+    pub(super) fn settle(&self, tolerated: u64) -> Result<bool> {
+        while self.disk.overdraft() > tolerated && self.home.make_room()? {}
+        Ok(self.disk.overdraft() <= tolerated)
+    }
+
     /// With `prepaid`, the bytes are counted elsewhere already, and no limit refuses them.
     pub(super) fn create(&self, prepaid: bool) -> Result<NewFile<'_>> {
         let mut room = self.disk.empty();

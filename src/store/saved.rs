@@ -60,7 +60,7 @@ impl<'a> Saver<'a> {
         if resident.is_empty() {
             return Ok(());
         }
-        if self.store.folder.disk.overdraft() > TOLERATED_OVERDRAFT {
+        if !self.store.folder.settle(TOLERATED_OVERDRAFT)? {
             return Err(StoreError::DiskLimit);
         }
         let mut file = self.store.folder.create(true)?;
@@ -101,6 +101,8 @@ impl<'a> Saver<'a> {
     /// checkpoint before needed.
     pub fn commit(self, write_manifest: impl FnOnce(SavedFiles) -> Result<()>) -> Result<()> {
         let folder = &self.store.folder;
+        // A debt does not refuse the checkpoint, which may be what frees the room.
+        folder.settle(TOLERATED_OVERDRAFT)?;
         let lengths = self
             .files
             .iter()

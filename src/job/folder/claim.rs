@@ -1,7 +1,7 @@
 //! The one writer's hold on a folder. The lock is the kernel's, so a crash leaves none behind.
 
 use std::fs::{File, OpenOptions, Permissions, TryLockError};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,12 +15,32 @@ use crate::store::{Result, StoreError};
 /// `status` holds the lock for an instant, to see whether it is free.
 const TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(10);
+const MOST_LOCK_BYTES: u64 = 4096;
 
 pub struct Claim {
     pub path: PathBuf,
     pub files: Arc<dyn FileSystem>,
     pub holds_job: bool,
-    _lock: File,
+    _lock: Lock,
+}
+
+/// Names its holder while it is held, so a refused run leaves the file as it found it.
+struct Lock {
+    file: File,
+    earlier_text: Vec<u8>,
+}
+
+impl Lock {
+    /// The text is only a courtesy: a full disk must not keep a job from opening.
+    fn replace_text(mut file: &File, text: &[u8]) {
+        let _ = file.set_len(0).and_then(|()| file.write_all(text));
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        Self::replace_text(&self.file, &self.earlier_text);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,10 +124,14 @@ impl Claim {
             )));
         };
         // Another process may have made a job here before the lock was ours.
+        let holds_job = check()?;
+        if !holds_job {
+            mark_as_ours(&*files, path)?;
+        }
         Ok(Self {
             path: path.into(),
             files,
-            holds_job: check()?,
+            holds_job,
             _lock: lock,
         })
     }
@@ -127,6 +151,7 @@ impl Claim {
         files.sync(&cache).map_err(StoreError::io("sync", &cache))?;
         let taken = || StoreError::io("lock", &path)(std::io::ErrorKind::WouldBlock.into());
         let lock = lock(&path)?.ok_or_else(taken)?;
+        mark_as_ours(&*files, &path)?;
         Ok(Self {
             path,
             files,
@@ -166,10 +191,16 @@ fn create(files: &dyn FileSystem, path: &Path) -> Result<()> {
         .try_for_each(|parent| files.sync(parent).map_err(StoreError::io("sync", parent)))
 }
 
+/// Until there is a manifest, only the lock's name tells our files from a stranger's.
+fn mark_as_ours(files: &dyn FileSystem, path: &Path) -> Result<()> {
+    files.sync(path).map_err(StoreError::io("sync", path))
+}
+
 /// `None` if another process holds it. The file is opened for writing, as NFS demands.
-fn lock(job: &Path) -> Result<Option<File>> {
+fn lock(job: &Path) -> Result<Option<Lock>> {
     let path = job.join(layout::LOCK);
-    let mut file = OpenOptions::new()
+    let file = OpenOptions::new()
+        .read(true)
         .create(true)
         .append(true)
         .open(&path)
@@ -179,11 +210,11 @@ fn lock(job: &Path) -> Result<Option<File>> {
             Ok(()) => {
                 let host =
                     sysinfo::System::host_name().unwrap_or_else(|_| "an unknown host".into());
-                // The text is only a courtesy: a full disk must not keep a job from opening.
-                let _ = file
-                    .set_len(0)
-                    .and_then(|()| writeln!(file, "process {} on {host}", std::process::id()));
-                return Ok(Some(file));
+                let mut earlier_text = Vec::new();
+                let _ = (&file).take(MOST_LOCK_BYTES).read_to_end(&mut earlier_text);
+                let text = format!("process {} on {host}\n", std::process::id());
+                Lock::replace_text(&file, text.as_bytes());
+                return Ok(Some(Lock { file, earlier_text }));
             }
             Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
             Err(TryLockError::Error(error)) => return Err(StoreError::io("lock", &path)(error)),

@@ -44,6 +44,8 @@ pub struct JobFolder {
     source: Source,
     /// Records wait in memory for a checkpoint, up to this size.
     most_pending: usize,
+    /// What the files that are not tables may take, when no table is left to drop.
+    most_overhead: u64,
     state: Mutex<State>,
 }
 
@@ -82,6 +84,7 @@ impl JobFolder {
         let most_pending = (limits.memory / 32).min(64 << 20) as usize;
         Arc::new(Self {
             files,
+            most_overhead: disk.free().saturating_add(TOLERATED_OVERDRAFT),
             disk,
             source: source.clone(),
             most_pending,
@@ -156,6 +159,11 @@ impl JobFolder {
             .journal
             .last()
             .max(state.manifest.open.last().copied().unwrap_or(0))
+    }
+
+    /// Whether the levels and their records alone have reached the disk limit.
+    pub fn is_full(&self) -> bool {
+        self.lock().overhead.bytes() > self.most_overhead
     }
 
     /// Makes every record so far durable.

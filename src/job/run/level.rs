@@ -10,7 +10,7 @@ use crate::job::record::Record;
 use crate::job::{Limit, Outcome, Result, machine};
 use crate::level::Level;
 use crate::search::Pace;
-use crate::store::{self, MemoryPlan, Saver, Store, StoreError};
+use crate::store::{self, Saver, Store, StoreError};
 
 struct Turn<'a> {
     attempt: Attempt<'a>,
@@ -31,7 +31,7 @@ impl Run<'_> {
         let (job, started) = (self.job, Instant::now());
         record.reopen(&job.config);
         let Some(plan) =
-            MemoryPlan::new(machine::memory_left(job.limits.memory), job.limits.threads)
+            (job.plan_memory)(machine::memory_left(job.limits.memory), job.limits.threads)
         else {
             return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
         };

@@ -52,6 +52,7 @@ struct Run<'a> {
     started: Instant,
     ends_at: Option<Instant>,
     checkpoint_at: Option<Instant>,
+    /// When the work in hand had been saved after a signal.
     stopped_at: Option<Instant>,
     /// When `best.sok` may next be written, if it lacks a solution.
     export_at: Option<Instant>,
@@ -128,26 +129,31 @@ impl Run<'_> {
             self.commit(false)?;
         }
         let times = self.job.config.time_limit.passes();
+        let mut bad_file = Ok(());
         for index in 0.. {
             let is_last = index + 1 >= times.len() || self.closing_limit().is_some();
-            self.pass(Pass {
+            let passed = self.pass(Pass {
                 time: times.get(index).copied(),
                 is_first: index == 0,
                 is_last,
-            })?;
+            });
+            match passed {
+                // The levels before a fault in the file still get all their passes.
+                Err(error @ JobError::Usage(_)) => bad_file = Err(error),
+                passed => passed?,
+            }
             if is_last || self.waiting.is_empty() {
                 break;
             }
         }
-        Ok(())
+        bad_file
     }
 
     fn pass(&mut self, pass: Pass) -> Result<()> {
         let mut levels = Lookahead::new(self.job.source.entries(self.job.selection.as_ref()));
         while let Some((entry, quick)) = levels.next(self, pass)? {
-            if self
-                .stopped_at
-                .is_some_and(|stopped| stopped.elapsed() > CLOSING_TIME)
+            if self.stop.load(Relaxed)
+                && self.stopped_at.get_or_insert_with(Instant::now).elapsed() > CLOSING_TIME
             {
                 break;
             }
@@ -158,7 +164,9 @@ impl Run<'_> {
                 Ok(level) => self.visit(&entry, level, quick, pass)?,
                 Err(_) => self.report(&entry, None),
             }
-            if self.checkpoint_at.is_some_and(|due| Instant::now() >= due) {
+            if self.stopped_at.is_none()
+                && self.checkpoint_at.is_some_and(|due| Instant::now() >= due)
+            {
                 self.commit(false)?;
             }
         }
@@ -173,7 +181,7 @@ impl Run<'_> {
         pass: Pass,
     ) -> Result<()> {
         let (record, outcome, saved) = if let Some((record, outcome)) = quick {
-            let saved = if self.full_disk.is_some() {
+            let saved = if self.is_out_of_room() {
                 Ok(())
             } else {
                 self.job.folder.close_level(&record).map_err(Into::into)
@@ -207,17 +215,20 @@ impl Run<'_> {
     }
 
     /// The limit that has ended the whole run, if one has.
-    fn closing_limit(&mut self) -> Option<Limit> {
+    fn closing_limit(&self) -> Option<Limit> {
         if self.stop.load(Relaxed) {
-            self.stopped_at.get_or_insert_with(Instant::now);
             return Some(Limit::Signal);
         }
-        if self.full_disk.is_some() {
+        if self.is_out_of_room() {
             return Some(Limit::Disk);
         }
         self.ends_at
             .filter(|&end| Instant::now() >= end)
             .map(|_| Limit::Time)
+    }
+
+    fn is_out_of_room(&self) -> bool {
+        self.full_disk.is_some() || self.job.folder.is_full()
     }
 
     /// Whether the folder outlives the run.

@@ -53,7 +53,7 @@ impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
     /// The next level, with its result if it was easy.
     pub(super) fn next(
         &mut self,
-        run: &mut Run,
+        run: &Run,
         pass: Pass,
     ) -> Result<Option<(Entry, Option<(Record, Outcome)>)>> {
         if self.slots.front().is_none_or(|slot| !slot.is_tried) {
@@ -102,7 +102,7 @@ fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Run, pass: Pass) {
     let threads = MemoryPlan::new(memory, run.job.limits.threads)
         .map_or(1, |plan| plan.threads)
         .min(slots.len());
-    let plan = MemoryPlan::new(memory / threads as u64, 1);
+    let plan = (run.job.plan_memory)(memory / threads as u64, 1);
     let queue = SegQueue::new();
     slots.iter_mut().for_each(|slot| queue.push(slot));
     let started = Instant::now();
