@@ -17,6 +17,8 @@ mod selection;
 mod setup;
 mod single;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use error::JobError;
 pub use outcome::{Answer, Limit, Outcome};
