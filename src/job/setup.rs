@@ -61,7 +61,7 @@ impl Job {
                 };
                 stored.check_same_levels(&source)?;
                 return Ok(Self {
-                    given: Some(source),
+                    given: Some(source.numbered_by(&config)),
                     ..stored.resume(selection, config)?
                 });
             }
@@ -89,7 +89,7 @@ impl Job {
     ) -> Self {
         folder.set_request(&config, selection.as_ref());
         Self {
-            source,
+            source: source.numbered_by(&config),
             given: None,
             selection,
             config,
