@@ -23,7 +23,8 @@ impl Job {
         let last = selection.map_or(usize::MAX, |selection| {
             selection.last().max(self.folder.last_recorded())
         });
-        for entry in self.source.entries(None).take(last) {
+        let source = self.given.as_ref().filter(|_| every_level);
+        for entry in source.unwrap_or(&self.source).entries(None).take(last) {
             let entry = match entry {
                 // What follows a fault in the file was never a part of the job.
                 Err(JobError::Usage(_)) if !every_level => break,
@@ -70,6 +71,14 @@ pub fn write_with_solutions(
 
 /// Gives `path` what `write` writes, whole or not at all.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    // A full disk is a limit for a search, but for its output it is a fault.
+    replace(path, write).map_err(|error| match error {
+        JobError::DiskFull(why) => JobError::Io(why),
+        error => error,
+    })
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let failed = || StoreError::io("write", path);
     let fill = |file: &File| {
         let mut out = BufWriter::new(file);
@@ -81,8 +90,13 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>
     };
     fill(new.as_file())?;
     new.as_file().sync_all().map_err(failed())?;
+    let folder = new.path().parent().map(File::open);
     new.persist(fs::canonicalize(path).unwrap_or_else(|_| path.into()))
         .map_err(|error| failed()(error.error))?;
+    // A job may be removed next. Not every folder can be read or synced.
+    if let Some(Ok(folder)) = folder {
+        let _ = folder.sync_all();
+    }
     Ok(())
 }
 

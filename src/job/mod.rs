@@ -18,6 +18,8 @@ mod selection;
 mod setup;
 mod single;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use error::JobError;
 pub use outcome::{Answer, Limit, Outcome};

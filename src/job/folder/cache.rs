@@ -1,7 +1,6 @@
 //! The folders in the user's cache folder: jobs that had no folder of their own, and the
 //! library's scratch folders of tables.
 
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,7 +25,7 @@ const TIME_TO_LOCK: Duration = Duration::from_secs(5);
 /// A folder for tables that is removed on drop. Its lock tells it from one that a crash left.
 pub struct ScratchFolder {
     // Closed first: on NFS an open file keeps a name in its folder.
-    _lock: File,
+    _lock: claim::Lock,
     folder: TempDir,
 }
 
