@@ -8,6 +8,7 @@ pub mod config;
 mod error;
 pub mod export;
 pub mod folder;
+mod history;
 pub mod machine;
 mod outcome;
 pub mod priority;
@@ -22,8 +23,10 @@ mod source;
 mod tests;
 
 pub use error::JobError;
+pub use history::BoundsAt;
 pub use outcome::{Answer, Limit, Outcome};
 pub use progress::Progress;
+pub use record::{Record, fingerprint};
 pub use run::{Ending, Observer};
 pub use selection::Selection;
 pub use setup::{Job, Stored};

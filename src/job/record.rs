@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::config::Config;
-use super::{Answer, JobError, Limit, Outcome, Result};
+use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result};
 use crate::format::{Entry, parse_lurd};
 use crate::level::{Level, Solution};
 use crate::search::Report;
@@ -41,6 +41,13 @@ pub struct Record {
     pub table_bytes: u64,
     /// The search that gave the lower bound, with the count of every layer.
     pub search: Report,
+    #[serde(default)]
+    pub bounds: Vec<BoundsAt>,
+    /// The most that the level's table files took at once, and all that was written to them.
+    #[serde(default)]
+    pub peak_disk_bytes: u64,
+    #[serde(default)]
+    pub bytes_written: u64,
 }
 
 /// SHA-256 of the level's rows in XSB and then any numbers, each line ended by a line feed.
@@ -86,6 +93,9 @@ impl Record {
             stored: 0,
             table_bytes: 0,
             search: Report::default(),
+            bounds: Vec::new(),
+            peak_disk_bytes: 0,
+            bytes_written: 0,
         }
     }
 

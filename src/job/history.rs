@@ -1,0 +1,70 @@
+//! Both bounds against time, in a bounded number of points.
+
+use serde::{Deserialize, Serialize};
+
+const MOST_POINTS: usize = 64;
+/// Changes that are closer than this are one point, so that an easy level has few.
+const LEAST_GAP_SECONDS: f64 = 0.002;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BoundsAt {
+    pub seconds: f64,
+    pub lower: u64,
+    /// The length of the best solution.
+    pub upper: Option<u64>,
+}
+
+/// Adds a point if it is news. Bounds only close in, whatever a restarted search says.
+pub fn add(history: &mut Vec<BoundsAt>, seconds: f64, lower: u64, upper: Option<u64>) {
+    let last = history.last().copied().unwrap_or(BoundsAt {
+        seconds: 0.0,
+        lower: 0,
+        upper: None,
+    });
+    let point = BoundsAt {
+        seconds: ((seconds * 1e6).round() / 1e6).max(last.seconds),
+        lower: lower.max(last.lower),
+        upper: upper.into_iter().chain(last.upper).min(),
+    };
+    if (point.lower, point.upper) == (last.lower, last.upper) {
+        return;
+    }
+    if history
+        .iter()
+        .nth_back(1)
+        .is_some_and(|before| point.seconds - before.seconds < LEAST_GAP_SECONDS)
+    {
+        history.pop();
+    }
+    history.push(point);
+    if history.len() > MOST_POINTS {
+        let gap = |index: usize| history[index + 1].seconds - history[index - 1].seconds;
+        let densest = (1..history.len() - 1).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+        history.remove(densest.unwrap_or(1));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_history_keeps_its_ends_and_never_goes_back() {
+        let mut history = Vec::new();
+        for lower in 1..=500 {
+            add(&mut history, lower as f64, lower, None);
+        }
+        add(&mut history, 501.0, 3, Some(600));
+        add(&mut history, 502.0, 3, Some(700));
+        assert_eq!(history.len(), MOST_POINTS);
+        assert_eq!((history[0].seconds, history[0].lower), (1.0, 1));
+        assert_eq!(
+            history.last(),
+            Some(&BoundsAt {
+                seconds: 501.0,
+                lower: 500,
+                upper: Some(600)
+            })
+        );
+    }
+}
