@@ -56,7 +56,12 @@ fn the_padded_rooms_take_every_packing_and_key() {
         .filter(|sample| sample.fewest_pushes.is_some())
     {
         for rules in EVERY_RULE_SET {
-            let space = Space::new(Arc::new(Board::new(&sample.level)), rules, Kernel::Fastest);
+            let space = Space::new(
+                Arc::new(Board::new(&sample.level)),
+                Default::default(),
+                rules,
+                Kernel::Fastest,
+            );
             let is_list = space.packing.bit_of(space.board.goals[0]).is_none();
             kinds.insert(
                 match (space.board.layout, is_list, space.packing.key_bits()) {
