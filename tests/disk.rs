@@ -62,7 +62,7 @@ fn a_small_search_takes_its_room_from_stopped_levels() {
 }
 
 #[test]
-fn checkpoints_without_tables_count_too() {
+fn many_tiny_checkpoints_count_too() {
     let place = Workplace::new();
     place.write("many.xsb", format!("{DEEP}\n").repeat(8));
     let words = "solve many.xsb --job job --time-limit 0.000001s --disk 200K";

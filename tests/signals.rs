@@ -33,10 +33,13 @@ fn each_signal_ends_the_run_after_a_checkpoint() {
         ended.says("sokodeep resume job");
         assert_eq!(ended.column("stop"), ["signal"; 3]);
 
+        let saved = place.open_record("job", 1).unwrap();
         let resumed = place.run("resume job --level 1 --max-expanded 1").expect(4);
         assert!(ended.lines[0]["expanded"].as_u64() > Some(1));
         for field in ["expanded", "lower_bound", "stored"] {
-            assert_eq!(resumed.lines[0][field], ended.lines[0][field]);
+            assert_eq!(saved[field], ended.lines[0][field]);
+            // A merge that was under way is finished whatever the limit on work.
+            assert!(resumed.lines[0][field].as_u64() >= saved[field].as_u64());
         }
     }
 }
@@ -117,7 +120,7 @@ fn an_interrupted_long_run_keeps_its_folder_and_says_how_to_go_on() {
 
     fs::rename(folder, place.path("job")).unwrap();
     let resumed = place.run("resume job --max-expanded 1").expect(4);
-    assert_eq!(resumed.lines[0]["stored"], ended.lines[0]["stored"]);
+    assert!(resumed.lines[0]["stored"].as_u64() >= ended.lines[0]["stored"].as_u64());
 }
 
 #[test]

@@ -101,8 +101,6 @@ impl<'a> Saver<'a> {
     /// checkpoint before needed.
     pub fn commit(self, write_manifest: impl FnOnce(SavedFiles) -> Result<()>) -> Result<()> {
         let folder = &self.store.folder;
-        // A debt does not refuse the checkpoint, which may be what frees the room.
-        folder.settle(TOLERATED_OVERDRAFT)?;
         let lengths = self
             .files
             .iter()

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use quick::Lookahead;
+use quick::{Lookahead, Proof};
 use watch::Watch;
 
 use super::record::Record;
@@ -177,7 +177,7 @@ impl Run<'_> {
         &mut self,
         entry: &Entry,
         level: &Level,
-        quick: Option<(Record, Outcome)>,
+        quick: Option<Proof>,
         pass: Pass,
     ) -> Result<()> {
         let (record, outcome, saved) = if let Some((record, outcome)) = quick {

@@ -28,10 +28,13 @@ const EXPANDED_PER_CORE: u64 = 10_000;
 /// Results are held back for about this long at most.
 const SLICE: Duration = Duration::from_millis(100);
 
+/// What is known of a level that was easy.
+pub(super) type Proof = (Record, Outcome);
+
 struct Slot {
     entry: Entry,
     is_tried: bool,
-    result: Option<(Record, Outcome)>,
+    result: Option<Proof>,
 }
 
 pub struct Lookahead<I> {
@@ -51,11 +54,7 @@ impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
     }
 
     /// The next level, with its result if it was easy.
-    pub(super) fn next(
-        &mut self,
-        run: &Run,
-        pass: Pass,
-    ) -> Result<Option<(Entry, Option<(Record, Outcome)>)>> {
+    pub(super) fn next(&mut self, run: &Run, pass: Pass) -> Result<Option<(Entry, Option<Proof>)>> {
         if self.slots.front().is_none_or(|slot| !slot.is_tried) {
             self.fill();
             if pass.is_first && self.slots.len() > 1 && run.closing_limit().is_none() {
@@ -123,7 +122,7 @@ fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Run, pass: Pass) {
 }
 
 /// `None` for anything but a proof; the level's own turn then meets whatever came in the way.
-fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<(Record, Outcome)> {
+fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<Proof> {
     let (job, started) = (run.job, Instant::now());
     let level = entry.level.as_ref().ok()?;
     if job.folder.record(entry.number).ok()?.is_some() {
