@@ -58,7 +58,7 @@ fn the_padded_rooms_take_every_packing_and_key() {
         for rules in EVERY_RULE_SET {
             let space = Space::new(
                 Arc::new(Board::new(&sample.level)),
-                crate::search::Puzzle::default(),
+                Default::default(),
                 rules,
                 Kernel::Fastest,
             );
