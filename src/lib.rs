@@ -30,7 +30,8 @@ pub use format::{
     write_entry,
 };
 pub use job::config::{
-    BestBy, Config, ConfigError, Cpu, Objective, Priority, Sides, Size, TimeLimits,
+    BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,
+    Size, TimeLimits,
 };
 pub use job::{Answer, JobError, Limit, Outcome, solve};
 pub use level::{Direction, Level, LevelError, Metrics, ReplayError, Solution, Square};

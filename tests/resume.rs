@@ -223,3 +223,28 @@ fn a_job_of_format_1_resumes_from_its_tables() {
     place.run(afresh).expect(0);
     assert_eq!(layers(&record), layers(&place.record("afresh", 1)));
 }
+
+#[test]
+fn runs_in_scratch_reach_the_checkpoint_and_leave_nothing_behind() {
+    let place = Workplace::new();
+    let solve = "solve deep.xsb --level 1 --config plain-bfs --memory 24M --threads 1";
+    place
+        .run(&format!("{solve} --job plain --max-expanded 900000"))
+        .expect(4);
+    place
+        .run(&format!(
+            "{solve} --job job --max-expanded 700000 --set scratch=local"
+        ))
+        .expect(4);
+    assert_eq!(fs::read_dir(place.path("local")).unwrap().count(), 0);
+    fs::remove_dir(place.path("local")).unwrap();
+
+    place.run("status job --check").expect(0);
+    place
+        .run("resume job --max-expanded 900000 --set scratch=none")
+        .expect(4);
+    let [plain, resumed] = ["plain", "job"].map(|job| place.open_record(job, 1).unwrap());
+    assert_eq!(findings(&resumed), findings(&plain));
+    assert!(resumed["bytes_written"].as_u64() >= resumed["peak_disk_bytes"].as_u64());
+    assert!(resumed["peak_disk_bytes"].as_u64() > Some(0));
+}

@@ -15,7 +15,7 @@ pub use bitboard::{Bits, Layout};
 pub use lanes::{LANES, Lanes, PortableLanes, Word};
 pub use packing::Packing;
 pub use route::Push;
-pub use side::{PerSide, Shift, Side};
+pub use side::{PerSide, Shift, Side, UNREACHABLE};
 pub use sides_of_box::SidesOfBox;
 pub use walker::Walker;
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Board, Cell, WALL};
 use crate::level::Direction;
 
+pub const UNREACHABLE: u16 = u16::MAX;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
@@ -59,6 +61,29 @@ impl Side {
             Self::Backward => (to, board.next(to, direction)),
         };
         (to != WALL && stands != WALL && lands != WALL).then_some(Shift { to, stands, lands })
+    }
+
+    /// For each cell, the fewest of this side's moves that bring a lone box from it to one of
+    /// `targets`, wherever the player is.
+    pub fn distances_to(self, board: &Board, targets: &[Cell]) -> Vec<u16> {
+        let mut distances = vec![UNREACHABLE; board.cell_count()];
+        targets
+            .iter()
+            .for_each(|&target| distances[usize::from(target)] = 0);
+        let (mut queue, mut done) = (targets.to_vec(), 0);
+        while let Some(&cell) = queue.get(done) {
+            done += 1;
+            for shift in Direction::ALL
+                .into_iter()
+                .filter_map(|direction| self.opposite().shift(board, cell, direction))
+            {
+                if distances[usize::from(shift.to)] == UNREACHABLE {
+                    distances[usize::from(shift.to)] = distances[usize::from(cell)] + 1;
+                    queue.push(shift.to);
+                }
+            }
+        }
+        distances
     }
 
     /// The side of a box on which the player is, before and after moving it in `direction`.

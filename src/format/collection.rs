@@ -84,7 +84,7 @@ impl Collection {
         loop {
             match self.scanner.next_item()? {
                 None => return Ok(None),
-                Some(Item::Board(board)) => return Ok(Some(board)),
+                Some(Item::Board(board)) => return Ok(Some(*board)),
                 Some(Item::Other(line)) => gap.push(line)?,
             }
         }

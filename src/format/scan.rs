@@ -26,7 +26,7 @@ pub(super) struct Board {
 }
 
 pub(super) enum Item {
-    Board(Board),
+    Board(Box<Board>),
     Other(Line),
 }
 
@@ -49,7 +49,7 @@ impl Scanner {
         };
         if line.may_be_row() {
             if let Some(board) = self.take_board()? {
-                return Ok(Some(Item::Board(board)));
+                return Ok(Some(Item::Board(Box::new(board))));
             }
         } else if line.shape == Shape::Text && notes::opens_comment(&line.text) {
             self.fold_comment_block()?;

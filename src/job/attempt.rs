@@ -3,17 +3,16 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::config::{BestBy, Config, Cpu, Objective, Sides};
+use super::config::Config;
 use super::folder::{Checkpoint, SavedSearch};
 use super::record::fingerprint;
 use super::{JobError, Limit, Outcome};
-use crate::board::{Board, Push, Side};
+use crate::board::{Board, Push};
 use crate::level::{Level, Solution};
-use crate::optimize::{Effort, Order, keep_pushing_same_box};
-use crate::prune::Rules;
+use crate::optimize::{Effort, keep_pushing_same_box};
 use crate::search::{
-    self, Chooser, ChooserSetup, Collected, Costs, Gauge, Kernel, Metric, Pace, Pool, Preference,
-    Prover, ProverSetup, Puzzle, Space, Verdict,
+    self, BestFirst, BestFirstSetup, Chooser, ChooserSetup, Collected, Costs, Gauge, Pace, Pool,
+    Prover, ProverSetup, SavedProver, Space, Verdict,
 };
 use crate::store::{self, Loader, Saver, Store, StoreError};
 
@@ -39,6 +38,7 @@ enum Stage {
         is_collecting: bool,
     },
     Choosing(Box<dyn Chooser>),
+    Baseline(Box<dyn BestFirst>),
 }
 
 enum Step {
@@ -49,38 +49,44 @@ enum Step {
 
 impl<'a> Attempt<'a> {
     pub fn new(level: &'a Level, config: &'a Config, store: Arc<Store>, pool: Arc<Pool>) -> Self {
-        let puzzle = Puzzle {
-            metric: match config.objective {
-                Objective::Pushes => Metric::Pushes,
-                Objective::Moves => Metric::Moves,
-            },
-            must_push: config.start_with_end_position && level.is_solved(),
-        };
-        let rules = Rules {
-            dead_squares: config.dead_squares,
-            freeze: config.freeze,
-        };
-        let kernel = match config.cpu {
-            Cpu::Auto => Kernel::Fastest,
-            Cpu::Portable => Kernel::Portable,
-        };
-        let only = match config.direction {
-            Sides::Both => None,
-            Sides::Forward => Some(Side::Forward),
-            Sides::Backward => Some(Side::Backward),
-        };
-        let gauge = Arc::new(Gauge::default());
-        let space = Space::new(Arc::new(Board::new(level)), puzzle, rules, kernel);
-        let setup = ProverSetup {
-            space: space.clone(),
-            only,
-            store: store.clone(),
-            pool: pool.clone(),
-            gauge: gauge.clone(),
-        };
-        let stage = Stage::Proving {
-            prover: search::prover(setup),
-            is_collecting: false,
+        let gauge = Arc::new(if config.bounds_objective() {
+            Gauge::default()
+        } else {
+            Gauge::without_bound()
+        });
+        let space = Space::new(
+            Arc::new(Board::new(level)),
+            config.puzzle(level),
+            config.rules(),
+            config.kernel(),
+        );
+        let stage = {
+            let (space, gauge, only) = (space.clone(), gauge.clone(), config.only_side());
+            if let Some(ranking) = config.ranking() {
+                let (distance, counted, memory_bytes) =
+                    (config.distance(), config.counted(), store.plan.total_bytes);
+                Stage::Baseline(search::best_first(BestFirstSetup {
+                    space,
+                    ranking,
+                    distance,
+                    counted,
+                    only,
+                    memory_bytes,
+                    gauge,
+                }))
+            } else {
+                let setup = ProverSetup {
+                    space,
+                    only,
+                    store: store.clone(),
+                    pool: pool.clone(),
+                    gauge,
+                };
+                Stage::Proving {
+                    prover: search::prover(setup),
+                    is_collecting: false,
+                }
+            }
         };
         Self {
             level,
@@ -117,6 +123,7 @@ impl<'a> Attempt<'a> {
                 is_collecting: false,
             } => prover.advance(pace)?,
             Stage::Choosing(chooser) => chooser.advance(pace)?,
+            Stage::Baseline(search) => search.advance(pace)?,
             Stage::Proving {
                 prover,
                 is_collecting: true,
@@ -131,9 +138,12 @@ impl<'a> Attempt<'a> {
             },
         };
         Ok(match verdict {
-            Verdict::Optimal(pushes) => self
-                .replay(&pushes)
+            Verdict::Optimal(pushes) if self.config.bounds_objective() => self
+                .replay(&pushes, true)
                 .map(|solution| self.found(solution, pace)),
+            Verdict::Optimal(pushes) | Verdict::Found(pushes) => self
+                .replay(&pushes, false)
+                .map(|solution| Step::Ended(Outcome::Solved(self.polish(solution, pace), None))),
             Verdict::Unsolvable => Ok(Step::Ended(Outcome::Unsolvable)),
             Verdict::OutOfWork => Ok(Step::Ended(self.stopped_by(Limit::Work))),
             Verdict::Paused => Ok(Step::Paused),
@@ -144,12 +154,8 @@ impl<'a> Attempt<'a> {
         if matches!(self.stage, Stage::Choosing(_)) {
             return Step::Ended(Outcome::Optimal(solution));
         }
-        let solution = if self.config.optimize_moves {
-            self.polish(&solution, pace)
-        } else {
-            solution
-        };
-        if self.preference().is_none() || solution.metrics().pushes == 0 {
+        let solution = self.polish(solution, pace);
+        if self.config.preference().is_none() || solution.metrics().pushes == 0 {
             return Step::Ended(Outcome::Optimal(solution));
         }
         self.best = Some(solution);
@@ -172,33 +178,20 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn polish(&self, solution: &Solution, pace: &Pace) -> Solution {
-        let order = match (self.config.objective, self.preference()) {
-            (Objective::Pushes, None | Some(Preference::BoxChangesThenMoves)) => {
-                Order::BoxChangesThenMoves
-            }
-            _ => Order::MovesThenBoxChanges,
-        };
+    fn polish(&self, solution: Solution, pace: &Pace) -> Solution {
+        if !self.config.optimize_moves {
+            return solution;
+        }
+        let order = self.config.polishing_order();
         let started = Instant::now();
         let must_stop = || pace.must_stop() && started.elapsed() > POLISHING_TIME;
-        keep_pushing_same_box(self.level, solution, order, Effort::Light, &must_stop)
-    }
-
-    /// What choose-best minimises, if it runs.
-    fn preference(&self) -> Option<Preference> {
-        let preference = match self.config.best_by {
-            BestBy::Moves if self.config.optimize_moves => Preference::MovesThenBoxChanges,
-            BestBy::Moves => Preference::Moves,
-            BestBy::BoxChanges => Preference::BoxChangesThenMoves,
-        };
-        (self.config.choose_best && self.config.objective == Objective::Pushes)
-            .then_some(preference)
+        keep_pushing_same_box(self.level, &solution, order, Effort::Light, &must_stop)
     }
 
     fn costs(&self) -> Option<Costs> {
         let metrics = self.best.as_ref()?.metrics();
         Some(Costs {
-            preference: self.preference()?,
+            preference: self.config.preference()?,
             pushes: metrics.pushes,
             moves: metrics.moves,
             box_changes: metrics.box_changes,
@@ -228,7 +221,7 @@ impl<'a> Attempt<'a> {
         self.best
             .clone()
             .map_or(Outcome::Stopped(limit), |solution| {
-                Outcome::Solved(solution, limit)
+                Outcome::Solved(solution, Some(limit))
             })
     }
 
@@ -247,6 +240,8 @@ impl<'a> Attempt<'a> {
                 is_collecting: true,
             } => prover.save(saver).map(SavedSearch::Collecting),
             Stage::Choosing(chooser) => chooser.save(saver).map(SavedSearch::Choosing),
+            // A baseline keeps only its record, and starts again.
+            Stage::Baseline(_) => Ok(SavedSearch::Proving(SavedProver::default())),
         }
     }
 
@@ -262,6 +257,7 @@ impl<'a> Attempt<'a> {
         }
         let loader = Loader::new(store, &checkpoint.files)?;
         match (&checkpoint.search, &mut self.stage) {
+            (_, Stage::Baseline(_)) => {}
             (
                 SavedSearch::Proving(saved) | SavedSearch::Collecting(saved),
                 Stage::Proving {
@@ -282,7 +278,7 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
-    fn replay(&self, pushes: &[Push]) -> Result<Solution, JobError> {
+    fn replay(&self, pushes: &[Push], is_proved: bool) -> Result<Solution, JobError> {
         let wrong = |why: String| JobError::Internal(format!("the solution found is wrong: {why}"));
         let steps = self
             .space
@@ -293,7 +289,7 @@ impl<'a> Attempt<'a> {
             .level
             .replay(steps)
             .map_err(|why| wrong(why.to_string()))?;
-        if self.config.objective.count(&solution) != self.gauge.read().lower_bound {
+        if is_proved && self.config.objective.count(&solution) != self.gauge.read().lower_bound {
             return Err(wrong("its length differs from the proved bound".into()));
         }
         Ok(solution)

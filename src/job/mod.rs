@@ -19,6 +19,7 @@ mod selection;
 mod setup;
 mod single;
 mod source;
+mod strategy;
 #[cfg(test)]
 mod tests;
 

@@ -13,8 +13,8 @@ use crate::store::StoreError;
 pub enum Outcome {
     /// Proved best for the objective.
     Optimal(Solution),
-    /// Valid, but a limit came before the proof that it is best.
-    Solved(Solution, Limit),
+    /// Valid, but not proved best: a limit came first, or the settings prove nothing.
+    Solved(Solution, Option<Limit>),
     /// Proved to have no solution.
     Unsolvable,
     /// A limit came before any solution.
@@ -33,7 +33,8 @@ impl Outcome {
     /// The limit that ended the work early.
     pub fn limit(&self) -> Option<Limit> {
         match self {
-            Self::Solved(_, limit) | Self::Stopped(limit) => Some(*limit),
+            Self::Solved(_, limit) => *limit,
+            Self::Stopped(limit) => Some(*limit),
             Self::Optimal(_) | Self::Unsolvable => None,
         }
     }

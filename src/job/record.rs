@@ -6,11 +6,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::config::Config;
-use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result};
+use super::config::{Config, Objective};
+use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result, history};
 use crate::format::{Entry, parse_lurd};
 use crate::level::{Level, Solution};
-use crate::search::Report;
+use crate::search::{Gauge, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,6 +35,9 @@ pub struct Record {
     pub lower_bound: u64,
     /// `None` also while the level is being searched.
     pub stop: Option<Limit>,
+    /// The search ran to its end, even if it is one that proves nothing.
+    #[serde(default)]
+    pub is_done: bool,
     pub seconds: f64,
     pub expanded: u64,
     pub stored: u64,
@@ -88,6 +91,7 @@ impl Record {
             solution: None,
             lower_bound: 0,
             stop: None,
+            is_done: false,
             seconds: 0.0,
             expanded: 0,
             stored: 0,
@@ -100,7 +104,7 @@ impl Record {
     }
 
     pub fn is_final(&self) -> bool {
-        matches!(self.status, Status::Optimal | Status::Unsolvable)
+        self.is_done || matches!(self.status, Status::Optimal | Status::Unsolvable)
     }
 
     /// Marks the level as taken up again, by this program under `config`.
@@ -110,8 +114,21 @@ impl Record {
         self.stop = None;
     }
 
-    /// Takes in a search's progress. One that had to start again counts once it has caught up.
-    pub fn note_progress(&mut self, report: Report, seconds: f64) {
+    /// Takes in the progress of a search of our own, and when its bound rose.
+    pub fn note_gauge(&mut self, gauge: &Gauge, seconds: f64) {
+        for (moment, bound) in gauge.take_raises() {
+            history::add(
+                &mut self.bounds,
+                seconds - moment.elapsed().as_secs_f64(),
+                bound,
+                None,
+            );
+        }
+        self.note_progress(gauge.read(), seconds);
+}
+
+/// Takes in a search's progress. One that had to start again counts once it has caught up.
+pub fn note_progress(&mut self, report: Report, seconds: f64) {
         self.seconds = seconds;
         self.expanded = self.expanded.max(report.expanded());
         if report.states() >= self.stored {
@@ -124,18 +141,28 @@ impl Record {
     }
 
     /// Takes in the best solution of a search that goes on.
-    pub fn note_solution(&mut self, solution: &Solution) {
+    pub fn note_solution(&mut self, solution: &Solution, objective: Objective) {
+        history::add(
+            &mut self.bounds,
+            self.seconds,
+            self.lower_bound,
+            Some(objective.count(solution)),
+        );
         (self.status, self.solution) = (Status::Solved, Some(solution.lurd()));
     }
 
-    pub fn note_outcome(&mut self, outcome: &Outcome) {
+    pub fn note_outcome(&mut self, outcome: &Outcome, objective: Objective) {
+        outcome
+            .solution()
+            .into_iter()
+            .for_each(|solution| self.note_solution(solution, objective));
+        self.is_done = outcome.limit().is_none();
         self.status = match outcome {
             Outcome::Optimal(_) => Status::Optimal,
             Outcome::Solved(..) => Status::Solved,
             Outcome::Unsolvable => Status::Unsolvable,
             Outcome::Stopped(_) => Status::Stopped,
         };
-        self.solution = outcome.solution().map(Solution::lurd);
         self.stop = outcome.limit();
     }
 
@@ -159,7 +186,9 @@ impl Record {
     pub fn outcome(&self, level: &Level, limit: Limit) -> Result<Outcome> {
         match (self.status, self.replayed(level)?) {
             (Status::Optimal, Some(solution)) => Ok(Outcome::Optimal(solution)),
-            (Status::Solved, Some(solution)) => Ok(Outcome::Solved(solution, limit)),
+            (Status::Solved, Some(solution)) => {
+                Ok(Outcome::Solved(solution, (!self.is_done).then_some(limit)))
+            }
             (Status::Optimal | Status::Solved, None) => Err(self.damaged("it has no solution")),
             (Status::Unsolvable, _) => Ok(Outcome::Unsolvable),
             (Status::Stopped, _) => Ok(Outcome::Stopped(limit)),

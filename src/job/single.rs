@@ -43,6 +43,7 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
         Arc::new(RealFileSystem),
         Budget::new(limits.disk),
     );
+    folder.use_scratch(config.scratch.as_deref());
     let mut attempt = Attempt::new(
         level,
         config,

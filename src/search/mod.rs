@@ -1,5 +1,6 @@
 //! The searches. Each runs in slices, so that its caller can stop it or save it between two.
 
+mod best_first;
 mod chooser;
 mod layers;
 mod pace;
@@ -9,6 +10,7 @@ mod space;
 #[cfg(test)]
 pub mod tests;
 
+pub use best_first::{BestFirst, BestFirstSetup, Ranking, best_first};
 pub use chooser::{Chooser, ChooserSetup, Costs, Preference, SavedChooser, chooser};
 pub use layers::Pool;
 pub use pace::Pace;

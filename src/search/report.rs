@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -92,9 +93,48 @@ pub struct Gauge {
     /// the report counts already.
     reached: AtomicU64,
     counted: AtomicU64,
+    /// When the lower bound rose, and to what.
+    raises: Mutex<Vec<(Instant, u64)>>,
+    hides_bound: bool,
 }
 
 impl Gauge {
+    /// For a search whose depth is no bound on what its user counts.
+    pub fn without_bound() -> Self {
+        Self {
+            hides_bound: true,
+            ..Self::default()
+        }
+    }
+
+    /// The rises of the lower bound since the last call.
+    pub fn take_raises(&self) -> Vec<(Instant, u64)> {
+        std::mem::take(&mut self.raises.lock().expect("no reader panics"))
+    }
+
+    pub(super) fn note_raise(&self, bound: u64) {
+        if !self.hides_bound {
+            self.raises
+                .lock()
+                .expect("no reader panics")
+                .push((Instant::now(), bound));
+        }
+    }
+
+    /// For a search without layers.
+    pub(super) fn raise_bound(&self, bound: u64) {
+        let mut report = self.lock();
+        if bound > report.lower_bound {
+            report.lower_bound = bound;
+            self.note_raise(bound);
+        }
+    }
+
+    /// For a search without layers.
+    pub(super) fn note_expanded(&self, side: Side, expanded: u64) {
+        self.lock().sides[side].expanded = expanded;
+    }
+
     pub(super) fn lock(&self) -> MutexGuard<'_, Report> {
         self.report.lock().expect("no reader panics")
     }
@@ -127,6 +167,9 @@ impl Gauge {
     pub fn read(&self) -> Report {
         let guard = self.lock();
         let mut report = guard.clone();
+        if self.hides_bound {
+            report.lower_bound = 0;
+        }
         if let Some(side) = report.growing {
             report.sides[side].expanded += self
                 .reached

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::filesystem::FileSystem;
 use super::mapping::Mapping;
@@ -16,6 +16,14 @@ const FILE_OVERHEAD: u64 = 4096 + 64;
 /// Bounds what a checkpoint must wait for: in all files, and in one that is being written.
 const MOST_UNSYNCED: u64 = 64 << 20;
 const MOST_UNSYNCED_IN_FILE: u64 = 16 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Layer,
+    Run,
+    /// For bytes that the disk budget counts already, so no limit refuses them.
+    Checkpoint,
+}
 
 /// The owner of the folder for tables.
 pub trait Home: Send + Sync {
@@ -39,6 +47,11 @@ pub struct Folder {
     /// Counts segments that are still in memory too, so that there is room to write them.
     pub disk: Arc<Budget>,
     unsynced: Arc<Budget>,
+    /// What the files hold now, the most that they have, and what was written to them.
+    in_files: Arc<Budget>,
+    peak_bytes: AtomicU64,
+    bytes_written: AtomicU64,
+    scratch: OnceLock<PathBuf>,
     pub(super) next_number: AtomicU64,
     /// The files that the last checkpoint names.
     committed: Mutex<Vec<Arc<TableFile>>>,
@@ -63,9 +76,29 @@ impl Folder {
             files,
             disk,
             unsynced: Budget::new(MOST_UNSYNCED),
+            in_files: Budget::new(u64::MAX),
+            peak_bytes: AtomicU64::new(0),
+            bytes_written: AtomicU64::new(0),
+            scratch: OnceLock::new(),
             next_number: AtomicU64::new(1),
             committed: Mutex::default(),
         })
+    }
+
+    /// Has short-lived files go to `folder`, if there is one.
+    pub fn use_scratch(&self, folder: Option<&str>) {
+        if let Some(folder) = folder {
+            self.scratch.get_or_init(|| folder.into());
+        }
+    }
+
+    pub fn peak_bytes(&self) -> u64 {
+        self.peak_bytes.load(Relaxed)
+    }
+
+    /// What was written since the last call.
+    pub fn take_bytes_written(&self) -> u64 {
+        self.bytes_written.swap(0, Relaxed)
     }
 
     /// What may still be written, if the home gives back all that it can.
@@ -83,7 +116,7 @@ impl Folder {
         committed
             .iter()
             .filter(|file| Arc::strong_count(file) == 1)
-            .map(|file| file.entry.length)
+            .map(|file| file.entry.length.bytes())
             .sum()
     }
 
@@ -106,35 +139,64 @@ impl Folder {
         Ok(self.disk.overdraft() <= tolerated)
     }
 
-    /// With `prepaid`, the bytes are counted elsewhere already, and no limit refuses them.
-    pub(super) fn create(&self, prepaid: bool) -> Result<NewFile<'_>> {
+    pub(super) fn create(&self, purpose: Purpose) -> Result<NewFile<'_>> {
         let mut room = self.disk.empty();
-        if prepaid {
+        if purpose == Purpose::Checkpoint {
             room.force_grow(FILE_OVERHEAD);
         } else {
             self.take_room(&mut room, FILE_OVERHEAD)?;
         }
-        let entry = self.entry(self.next_number.fetch_add(1, Relaxed), 0, room)?;
-        // Until it is known to be ours, the file must not be removed.
-        self.files
-            .create(&entry.path)
-            .map_err(StoreError::io("create", &entry.path))?;
+        let number = self.next_number.fetch_add(1, Relaxed);
+        let scratch = (purpose == Purpose::Run)
+            .then(|| self.create_in_scratch())
+            .flatten();
+        let is_scratch = scratch.is_some();
+        let path = match scratch {
+            Some(path) => path,
+            None => {
+                let path = self.home.prepare()?.join(table_name(number));
+                self.files
+                    .create(&path)
+                    .map_err(StoreError::io("create", &path))?;
+                path
+            }
+        };
+        let entry = self.entry(number, path, 0, room);
         entry.is_kept.store(false, Relaxed);
         Ok(NewFile {
             folder: self,
             entry,
-            prepaid,
+            purpose,
+            is_scratch,
             unsynced: self.unsynced.empty(),
         })
     }
 
+    /// A job may have moved to a machine without that folder, and then uses its own.
+    fn create_in_scratch(&self) -> Option<PathBuf> {
+        let folder = self.scratch.get()?;
+        self.files.create_folder(folder).ok()?;
+        let file = tempfile::Builder::new()
+            .prefix("sokodeep-")
+            .suffix(".run")
+            .tempfile_in(folder)
+            .ok()?;
+        file.into_temp_path().keep().ok()
+    }
+
     /// Maps a file that the last checkpoint names.
     pub(super) fn reopen(&self, number: u64, length: u64) -> Result<Arc<TableFile>> {
-        let entry = self.entry(number, length, self.disk.charge(length + FILE_OVERHEAD))?;
+        let entry = self.entry(
+            number,
+            self.home.prepare()?.join(table_name(number)),
+            length,
+            self.disk.charge(length + FILE_OVERHEAD),
+        );
         let mapping = Mapping::open(&entry.path, length)?;
         let file = Arc::new(TableFile {
             mapping,
             entry,
+            is_scratch: false,
             unsynced: Mutex::new(None),
         });
         self.committed
@@ -144,16 +206,16 @@ impl Folder {
         Ok(file)
     }
 
-    fn entry(&self, number: u64, length: u64, room: Reservation) -> Result<Entry> {
-        let path = self.home.prepare()?.join(table_name(number));
-        Ok(Entry {
+    fn entry(&self, number: u64, path: PathBuf, length: u64, room: Reservation) -> Entry {
+        let length = self.in_files.charge(length);
+        Entry {
             files: Arc::clone(&self.files),
             number,
             path,
             length,
             room,
             is_kept: AtomicBool::new(true),
-        })
+        }
     }
 
     /// Makes `files` durable, has `write_manifest` name them, and only then lets go of the files
@@ -200,7 +262,7 @@ struct Entry {
     files: Arc<dyn FileSystem>,
     number: u64,
     path: PathBuf,
-    length: u64,
+    length: Reservation,
     room: Reservation,
     is_kept: AtomicBool,
 }
@@ -218,28 +280,34 @@ impl Drop for Entry {
 pub(super) struct NewFile<'a> {
     folder: &'a Folder,
     entry: Entry,
-    prepaid: bool,
+    purpose: Purpose,
+    is_scratch: bool,
     unsynced: Reservation,
 }
 
 impl NewFile<'_> {
     pub fn len(&self) -> u64 {
-        self.entry.length
+        self.entry.length.bytes()
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
         let (entry, size) = (&mut self.entry, bytes.len() as u64);
-        if self.prepaid {
+        if self.purpose == Purpose::Checkpoint {
             entry.room.force_grow(size);
         } else {
             self.folder.take_room(&mut entry.room, size)?;
         }
-        entry.length += size;
+        entry.length.force_grow(size);
+        self.folder
+            .peak_bytes
+            .fetch_max(self.folder.in_files.used(), Relaxed);
+        self.folder.bytes_written.fetch_add(size, Relaxed);
         entry
             .files
             .append(&entry.path, bytes)
             .map_err(StoreError::io("write", &entry.path))?;
-        self.unsynced.force_grow(size);
+        self.unsynced
+            .force_grow(if self.is_scratch { 0 } else { size });
         if self.unsynced.bytes() > MOST_UNSYNCED_IN_FILE {
             self.folder.sync(&entry.path)?;
             self.unsynced.release();
@@ -251,17 +319,25 @@ impl NewFile<'_> {
         let Self {
             folder,
             entry,
+            is_scratch,
             unsynced,
             ..
         } = self;
-        let sync_now = folder.unsynced.overdraft() > 0;
+        let sync_now = !is_scratch && folder.unsynced.overdraft() > 0;
         if sync_now {
             folder.sync(&entry.path)?;
         }
-        let mapping = Mapping::open(&entry.path, entry.length)?;
+        let mapping = Mapping::open(&entry.path, entry.length.bytes())?;
+        if is_scratch {
+            // The map keeps the bytes, and without a name the file cannot outlive a kill.
+            entry
+                .is_kept
+                .store(entry.files.remove(&entry.path).is_ok(), Relaxed);
+        }
         Ok(Arc::new(TableFile {
             mapping,
             entry,
+            is_scratch,
             unsynced: Mutex::new((!sync_now).then_some(unsynced)),
         }))
     }
@@ -270,6 +346,8 @@ impl NewFile<'_> {
 /// A finished, mapped file.
 pub(super) struct TableFile {
     pub mapping: Mapping,
+    /// No checkpoint can name it.
+    pub is_scratch: bool,
     entry: Entry,
     unsynced: Mutex<Option<Reservation>>,
 }

@@ -16,6 +16,7 @@ const MOST_BLOCK_KEYS: usize = 8192;
 
 #[derive(Clone, Copy, Debug)]
 pub struct MemoryPlan {
+    pub total_bytes: u64,
     pub threads: usize,
     /// The size of each of a thread's two key buffers.
     pub buffer_bytes: usize,
@@ -36,6 +37,7 @@ impl MemoryPlan {
         // Two buffers, and a filter and marks that take at most as much as one more.
         let buffer = (rest * 5 / 8 / threads / 3).min(MOST_BUFFER);
         (buffer >= LEAST_BUFFER).then_some(Self {
+            total_bytes: bytes,
             threads: threads as usize,
             buffer_bytes: buffer as usize,
             most_block_keys: MOST_BLOCK_KEYS,

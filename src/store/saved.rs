@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{TableFile, table_name};
+use super::file::{Purpose, TableFile, table_name};
 use super::mapping::{Mapping, WINDOW};
 use super::segment::{
-    Block, Bytes, Index, Place, SEGMENT_OVERHEAD, Segment, arrange, finish_segment,
+    Block, Bytes, Index, Place, SEGMENT_OVERHEAD, Segment, WRITE_SIZE, arrange, finish_segment,
 };
 use super::{Key, Result, Store, StoreError, Table};
 
@@ -57,14 +57,17 @@ impl<'a> Saver<'a> {
         }
     }
 
-    /// Moves what the tables hold in memory to one file, so they should be equally long-lived.
+    /// Moves what the tables hold in memory or in scratch to one file, so they should be equally long-lived.
     pub fn write_out<'t, K: Key>(
         &self,
         tables: impl IntoIterator<Item = &'t mut Table<K>>,
     ) -> Result<()> {
         let segments = tables.into_iter().flat_map(|table| &mut table.segments);
         let resident: Vec<_> = segments
-            .filter(|segment| matches!(segment.bytes, Bytes::Resident { .. }))
+            .filter(|segment| match &segment.bytes {
+                Bytes::Resident { .. } => true,
+                Bytes::Mapped { file, .. } => file.is_scratch,
+            })
             .collect();
         if resident.is_empty() {
             return Ok(());
@@ -72,12 +75,25 @@ impl<'a> Saver<'a> {
         if !self.store.folder.settle(TOLERATED_OVERDRAFT)? {
             return Err(StoreError::DiskLimit);
         }
-        let mut file = self.store.folder.create(true)?;
+        let mut file = self.store.folder.create(Purpose::Checkpoint)?;
         let mut places = Vec::new();
         for segment in &resident {
-            if let Bytes::Resident { bytes, .. } = &segment.bytes {
-                places.push(finish_segment(&mut file, bytes, &segment.blocks)?);
-            }
+            let rest = match &segment.bytes {
+                Bytes::Resident { bytes, .. } => bytes.as_slice(),
+                Bytes::Mapped {
+                    file: scratch,
+                    place,
+                } => {
+                    let end = (place.start + place.block_bytes) as usize;
+                    for start in (place.start as usize..end).step_by(WRITE_SIZE) {
+                        let piece = start..end.min(start + WRITE_SIZE);
+                        file.append(&scratch.mapping.bytes()[piece.clone()])?;
+                        scratch.mapping.release(piece);
+                    }
+                    &[]
+                }
+            };
+            places.push(finish_segment(&mut file, rest, &segment.blocks)?);
         }
         let file = file.finish()?;
         for (segment, place) in resident.into_iter().zip(places) {

@@ -5,7 +5,7 @@
 use std::path::Path;
 use std::sync::Mutex;
 
-use super::file::NewFile;
+use super::file::{NewFile, Purpose};
 use super::segment::{
     Block, Bytes, SEGMENT_OVERHEAD, Segment, WRITE_SIZE, arrange, finish_segment,
 };
@@ -33,6 +33,7 @@ struct State<'a, K> {
     /// All the bytes while there is no file, else those not yet written.
     pending: Vec<u8>,
     length: u64,
+    purpose: Purpose,
     file: Option<NewFile<'a>>,
     resident: Reservation,
     disk: Reservation,
@@ -46,6 +47,11 @@ impl<'a, K: Key> TableWriter<'a, K> {
             blocks: Vec::new(),
             pending: Vec::new(),
             length: 0,
+            purpose: if kind == TableKind::Run {
+                Purpose::Run
+            } else {
+                Purpose::Layer
+            },
             file: None,
             resident: store.resident.empty(),
             disk: store.folder.disk.empty(),
@@ -170,7 +176,7 @@ impl<'a, K> State<'a, K> {
 
     fn move_to_file(&mut self, store: &'a Store) -> Result<()> {
         self.disk.release();
-        let file = self.file.insert(store.folder.create(false)?);
+        let file = self.file.insert(store.folder.create(self.purpose)?);
         for bytes in std::mem::take(&mut self.pending).chunks(WRITE_SIZE) {
             file.append(bytes)?;
         }

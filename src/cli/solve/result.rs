@@ -37,7 +37,8 @@ pub struct Line<'a> {
 pub fn classify(answer: Option<&Answer>) -> (&'static str, Status) {
     match answer.map(|answer| &answer.outcome) {
         Some(Outcome::Optimal(_)) => ("optimal", Status::Success),
-        Some(Outcome::Solved(..)) => ("solved", Status::Limit),
+        Some(Outcome::Solved(_, None)) => ("solved", Status::Success),
+        Some(Outcome::Solved(_, Some(_))) => ("solved", Status::Limit),
         Some(Outcome::Unsolvable) => ("unsolvable", Status::Unsolvable),
         Some(Outcome::Stopped(_)) => ("stopped", Status::Limit),
         None => ("invalid", Status::Invalid),
@@ -137,7 +138,13 @@ pub fn write_for_person(
             size(solution),
             solution.lurd()
         ),
-        Outcome::Solved(solution, limit) => writeln!(
+        Outcome::Solved(solution, None) => writeln!(
+            out,
+            "{name}: solved, {}, in {time}; not proved optimal\n{}",
+            size(solution),
+            solution.lurd()
+        ),
+        Outcome::Solved(solution, Some(limit)) => writeln!(
             out,
             "{name}: solved, {}; {}\n{}",
             size(solution),

@@ -21,7 +21,9 @@ pub(crate) use declare::Declaration;
 pub use duration::TimeLimits;
 pub use error::ConfigError;
 pub(crate) use options::OPTIONS;
-pub use options::{BestBy, Config, Cpu, Objective, Priority, Sides};
+pub use options::{
+    BestBy, Config, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,
+};
 pub use size::Size;
 
 impl Config {
@@ -38,7 +40,8 @@ impl Config {
         let mut scratch = Self::default();
         OPTIONS
             .iter()
-            .try_for_each(|option| option.set(&mut scratch, &(option.text)(self)))
+            .try_for_each(|option| option.set(&mut scratch, &(option.text)(self)))?;
+        self.check_combination()
     }
 
     /// The options that give a job's tables another meaning under `other`, each as

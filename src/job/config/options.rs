@@ -18,6 +18,10 @@ options! {
     /// Cap on the size of the tables on disk. By default 80% of the free space.
     disk: Option<Size> = None, Flag, KeepsTables;
 
+    /// A folder on a fast local disk for short-lived runs. They count against `disk`, and a
+    /// checkpoint copies those that it needs to the job.
+    scratch: Option<String> = None, KeyOnly, KeepsTables;
+
     /// Worker threads, from 1 to 1024. By default one for each core.
     threads: Option<usize> = None, Flag, KeepsTables, check_threads;
 
@@ -64,6 +68,16 @@ options! {
     /// Show a solution as a numbered list of pushes too, each with the walk before it.
     explain: bool = false, Flag, KeepsTables;
 
+    /// The order in which states are taken: `layered` is the prover, and the others are baselines
+    /// that run in memory, on one thread.
+    order: SearchOrder = SearchOrder::Layered, KeyOnly, ShapesSearch;
+
+    /// What one edge of the search is. By default, what the objective counts.
+    expansion: Expansion = Expansion::Auto, KeyOnly, ShapesSearch;
+
+    /// How `a-star` and `greedy` estimate what is left. By default `nearest-goal`.
+    estimate: Estimate = Estimate::Auto, KeyOnly, ShapesSearch;
+
     /// Which frontiers grow: pushes from the start, pulls from the solved position, or both.
     direction: Sides = Sides::Both, KeyOnly, ShapesSearch;
 
@@ -93,6 +107,36 @@ choices! {
         Moves = "moves",
         /// The fewest box changes, then the fewest moves.
         BoxChanges = "box-changes",
+    }
+
+    /// The order in which a search takes states.
+    SearchOrder {
+        /// Breadth first, a whole layer at a time, on disk and on every core.
+        Layered = "layered",
+        /// By the cost so far plus the estimate, which proves the optimum.
+        AStar = "a-star",
+        /// By the estimate alone, which does not.
+        Greedy = "greedy",
+    }
+
+    /// What one edge of a search is.
+    Expansion {
+        /// What the objective counts.
+        Auto = "auto",
+        /// A push, after any walk.
+        Pushes = "pushes",
+        /// A single step.
+        Steps = "steps",
+    }
+
+    /// A lower bound on the pushes left: a sum over the boxes.
+    Estimate {
+        /// The best that the order can use.
+        Auto = "auto",
+        /// Rows and columns to the nearest goal.
+        Manhattan = "manhattan",
+        /// The pushes of a lone box to the nearest goal.
+        NearestGoal = "nearest-goal",
     }
 
     /// The frontiers that a search grows.

@@ -36,6 +36,7 @@ impl Run<'_> {
             return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
         };
         let (folder, checkpoint) = job.folder.take_up(record.level)?;
+        folder.use_scratch(job.config.scratch.as_deref());
         let store = Arc::new(Store::new(plan, folder));
         let mut attempt = Attempt::new(
             level,
@@ -72,7 +73,7 @@ impl Run<'_> {
             ),
         };
         turn.note_progress();
-        turn.record.note_outcome(&outcome);
+        turn.record.note_outcome(&outcome, job.config.objective);
         self.note_solution(&outcome);
         let saved = self.put_away(turn, unsaved, pass);
         Ok((outcome, saved.map_err(Into::into)))
@@ -102,7 +103,7 @@ impl Run<'_> {
             }
             turn.note_progress();
             if let Some(best) = &turn.attempt.best {
-                turn.record.note_solution(best);
+                turn.record.note_solution(best, self.job.config.objective);
                 self.export_at.get_or_insert_with(Instant::now);
             }
             if let Err(error) = self.save(turn) {
@@ -166,7 +167,9 @@ impl Run<'_> {
 impl Turn<'_> {
     fn note_progress(&mut self) {
         let seconds = self.earlier_seconds + self.started.elapsed().as_secs_f64();
-        self.record
-            .note_progress(self.attempt.gauge.read(), seconds);
+        self.record.note_gauge(&self.attempt.gauge, seconds);
+        let folder = &self.store.folder;
+        self.record.peak_disk_bytes = self.record.peak_disk_bytes.max(folder.peak_bytes());
+        self.record.bytes_written += folder.take_bytes_written();
     }
 }

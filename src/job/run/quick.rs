@@ -155,8 +155,8 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
         .ok()?
         .filter(|outcome| outcome.limit().is_none())?;
     let mut record = Record::new(entry, level, &job.config);
-    record.note_progress(attempt.gauge.read(), started.elapsed().as_secs_f64());
-    record.note_outcome(&outcome);
+    record.note_gauge(&attempt.gauge, started.elapsed().as_secs_f64());
+    record.note_outcome(&outcome, job.config.objective);
     Some((record, outcome))
 }
 

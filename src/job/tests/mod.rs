@@ -1,5 +1,6 @@
-//! Jobs on a file layer that fails, and that loses what was not synced.
+//! Whole searches against brute force, and jobs on a file layer that fails.
 
+mod baselines;
 mod faults;
 mod faulty_files;
 mod power_cut;

@@ -9,7 +9,9 @@ use super::expand::Expansion;
 use super::merge::{Merge, Merged};
 use super::{Crew, Expanders, Run, Sieve};
 use crate::search::Pace;
-use crate::store::{Folder, Key, KeyRange, MemoryPlan, Result, StoreError, Table, TableKind};
+use crate::store::{
+    Folder, Key, KeyRange, MemoryPlan, Result, StoreError, TOLERATED_OVERDRAFT, Table, TableKind,
+};
 
 /// A layer that does not fit in this many passes is not worth the repeated work.
 const MOST_PASSES: u64 = 32;
@@ -74,7 +76,7 @@ impl<K: Key> Growth<K> {
         self.layer = Table::empty();
     }
 
-    /// Does at least one unit of work. After an error, no finished key is lost.
+    /// Does at least one unit of work. After an error it can be saved, or called again.
     pub fn advance(
         &mut self,
         recipe: &Recipe<K>,
@@ -96,12 +98,17 @@ impl<K: Key> Growth<K> {
                     return Ok(grown);
                 }
                 Err(StoreError::DiskLimit | StoreError::MemoryLimit)
-                    if span > least_span(recipe.parents) =>
+                    if span > least_span(recipe.parents)
+                        && crew.store.folder.disk.overdraft() <= TOLERATED_OVERDRAFT =>
                 {
                     drop(pass);
                     self.bytes_per_parent = 2.5 * room(crew).max(1.0) / span as f64;
                 }
-                Err(error) => return Err(error),
+                // The runs may be hours of work, and are of use again once there is room.
+                Err(error) => {
+                    self.pass = Some(pass);
+                    return Err(error);
+                }
             }
             if recipe.pace.is_due() {
                 return Ok(Grown::Paused);
@@ -250,7 +257,7 @@ fn least_span<K: Key>(parents: &Table<K>) -> u64 {
 impl<K: Key> Pass<K> {
     /// Merges the smaller half of the runs, so that large ones are seldom written again.
     fn compact(&mut self, pace: &Pace, crew: &mut Crew<K>) -> Result<()> {
-        let mut compaction = self.compaction.take().unwrap_or_else(|| {
+        let compaction = self.compaction.get_or_insert_with(|| {
             self.runs.sort_by_key(Run::bytes);
             let inputs = (mergeable(&self.runs, &crew.store.plan) / 2).max(2);
             Compaction {
@@ -274,12 +281,10 @@ impl<K: Key> Pass<K> {
             unreachable!("an open sieve meets nothing");
         };
         compaction.output.extend(table);
-        match paused_at {
-            Some(from) => self.compaction = Some(Compaction { from, ..compaction }),
-            None => drop(
-                self.runs
-                    .splice(..compaction.inputs, [Run::Stored(compaction.output)]),
-            ),
+        if let Some(from) = paused_at {
+            compaction.from = from;
+        } else if let Some(Compaction { inputs, output, .. }) = self.compaction.take() {
+            self.runs.splice(..inputs, [Run::Stored(output)]);
         }
         Ok(())
     }

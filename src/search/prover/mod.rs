@@ -29,6 +29,8 @@ use crate::store::{
 pub enum Verdict {
     /// The pushes of a solution that none beats.
     Optimal(Vec<Push>),
+    /// The pushes of some solution, from a search that proves nothing.
+    Found(Vec<Push>),
     Unsolvable,
     /// The pace asked for a pause or a stop.
     Paused,
@@ -300,5 +302,6 @@ impl<K: Key> Bidirectional<K> {
         self.sides[side].bytes_per_parent = growth.bytes_per_parent;
         report.growing = None;
         report.update_bound();
+        self.gauge.note_raise(report.lower_bound);
     }
 }

@@ -1,0 +1,131 @@
+//! What the settings ask of the search, in the search's own terms.
+
+use super::config::{
+    BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, SearchOrder, Sides,
+};
+use crate::board::Side;
+use crate::level::Level;
+use crate::optimize::Order;
+use crate::prune::{Distance, Rules};
+use crate::search::{Kernel, Metric, Preference, Puzzle, Ranking};
+
+impl Config {
+    /// Refuses settings that are each valid but make no sense together.
+    pub(super) fn check_combination(&self) -> Result<(), ConfigError> {
+        let is_layered = self.order == SearchOrder::Layered;
+        let refusals = [
+            (
+                is_layered && self.estimate != Estimate::Auto,
+                "estimate",
+                "a layered search uses none; set `order` to a-star or greedy",
+            ),
+            (
+                self.counted() == Metric::Moves && self.edges() == Metric::Pushes,
+                "expansion",
+                "a search by pushes cannot count moves",
+            ),
+            (
+                self.preference().is_some() && !(is_layered && self.edges() == Metric::Pushes),
+                "choose-best",
+                "it needs a layered search by pushes",
+            ),
+        ];
+        match refusals.into_iter().find(|&(applies, ..)| applies) {
+            Some((_, key, cause)) => {
+                let value = self.to_map().remove(key).unwrap_or_default();
+                Err(ConfigError::InvalidValue {
+                    key: key.into(),
+                    value,
+                    cause: cause.into(),
+                })
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn counted(&self) -> Metric {
+        match self.objective {
+            Objective::Pushes => Metric::Pushes,
+            Objective::Moves => Metric::Moves,
+        }
+    }
+
+    fn edges(&self) -> Metric {
+        match self.expansion {
+            Expansion::Auto => self.counted(),
+            Expansion::Pushes => Metric::Pushes,
+            Expansion::Steps => Metric::Moves,
+        }
+    }
+
+    /// False for layers of single steps under the pushes objective: their depth bounds the moves.
+    pub(super) fn bounds_objective(&self) -> bool {
+        self.order != SearchOrder::Layered || self.edges() == self.counted()
+    }
+
+    pub(super) fn puzzle(&self, level: &Level) -> Puzzle {
+        Puzzle {
+            metric: self.edges(),
+            must_push: self.start_with_end_position && level.is_solved(),
+        }
+    }
+
+    pub(super) fn rules(&self) -> Rules {
+        Rules {
+            dead_squares: self.dead_squares,
+            freeze: self.freeze,
+        }
+    }
+
+    pub(super) fn kernel(&self) -> Kernel {
+        match self.cpu {
+            Cpu::Auto => Kernel::Fastest,
+            Cpu::Portable => Kernel::Portable,
+        }
+    }
+
+    /// The one side that may grow, if not both.
+    pub(super) fn only_side(&self) -> Option<Side> {
+        match self.direction {
+            Sides::Both => None,
+            Sides::Forward => Some(Side::Forward),
+            Sides::Backward => Some(Side::Backward),
+        }
+    }
+
+    /// `None` for the layered prover.
+    pub(super) fn ranking(&self) -> Option<Ranking> {
+        match self.order {
+            SearchOrder::Layered => None,
+            SearchOrder::AStar => Some(Ranking::AStar),
+            SearchOrder::Greedy => Some(Ranking::Greedy),
+        }
+    }
+
+    pub(super) fn distance(&self) -> Distance {
+        match self.estimate {
+            Estimate::Manhattan => Distance::Manhattan,
+            Estimate::Auto | Estimate::NearestGoal => Distance::LoneBox,
+        }
+    }
+
+    /// What choose-best minimises, if it runs.
+    pub(super) fn preference(&self) -> Option<Preference> {
+        let preference = match self.best_by {
+            BestBy::Moves if self.optimize_moves => Preference::MovesThenBoxChanges,
+            BestBy::Moves => Preference::Moves,
+            BestBy::BoxChanges => Preference::BoxChangesThenMoves,
+        };
+        (self.choose_best && self.objective == Objective::Pushes).then_some(preference)
+    }
+
+    /// Where moves are what counts, the final pass only breaks ties.
+    pub(super) fn polishing_order(&self) -> Order {
+        match (self.objective, self.preference()) {
+            (Objective::Pushes, None | Some(Preference::BoxChangesThenMoves)) => {
+                Order::BoxChangesThenMoves
+            }
+            _ => Order::MovesThenBoxChanges,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A* and greedy best-first search, as baselines to compare the prover against.
+//!
+//! They use the prover's states, moves and pruning, on one thread and wholly in memory, and have
+//! no checkpoint. With both sides, two searches take turns and the first to end decides; they do
+//! not look for each other. The estimates are consistent, so A* takes states in the order of a
+//! lower bound on any solution through them, and the first goal that it takes is optimal.
+
+mod tree;
+
+use std::sync::Arc;
+
+use tree::{Taken, Tree};
+
+use super::{Gauge, Metric, Pace, Space, Verdict};
+use crate::board::Side;
+use crate::prune::Distance;
+use crate::store::{Key, KeyTask, Result, StoreError, with_key};
+
+/// About how long the search goes between looks at the clock.
+const SLICE_NANOSECONDS: u64 = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ranking {
+    /// The cost so far plus the estimate.
+    AStar,
+    /// The estimate alone.
+    Greedy,
+}
+
+pub struct BestFirstSetup {
+    pub space: Arc<Space>,
+    pub ranking: Ranking,
+    pub distance: Distance,
+    /// What a path's cost counts. Pushes can be counted over single steps, but not the reverse.
+    pub counted: Metric,
+    pub only: Option<Side>,
+    pub memory_bytes: u64,
+    pub gauge: Arc<Gauge>,
+}
+
+/// A best-first search on keys of any width.
+pub trait BestFirst: Send {
+    fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+}
+
+pub fn best_first(setup: BestFirstSetup) -> Box<dyn BestFirst> {
+    with_key(setup.space.packing.key_bits(), setup)
+}
+
+impl KeyTask for BestFirstSetup {
+    type Output = Box<dyn BestFirst>;
+
+    fn run<K: Key>(self) -> Self::Output {
+        Box::new(Trees::<K> {
+            setup: self,
+            trees: Vec::new(),
+        })
+    }
+}
+
+struct Trees<K> {
+    setup: BestFirstSetup,
+    trees: Vec<Tree<K>>,
+}
+
+impl<K: Key> BestFirst for Trees<K> {
+    fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
+        let Self { setup, trees } = self;
+        if trees.is_empty() {
+            let sides = Side::BOTH
+                .into_iter()
+                .filter(|&side| setup.only.is_none_or(|only| only == side));
+            *trees = sides
+                .map(|side| Tree::new(setup, side))
+                .collect::<Result<_>>()?;
+        }
+        let slice = (SLICE_NANOSECONDS / trees[0].nanoseconds_each()).max(1);
+        loop {
+            if trees.iter().map(Tree::bytes).sum::<u64>() > setup.memory_bytes {
+                return Err(StoreError::MemoryLimit);
+            }
+            let allowed = pace
+                .most_expanded
+                .saturating_sub(trees.iter().map(|tree| tree.expanded).sum());
+            let tree = trees
+                .iter_mut()
+                .min_by_key(|tree| tree.open_count())
+                .expect("some side grows");
+            let taken = tree.grow(setup, slice.min(allowed), pace);
+            setup.gauge.note_expanded(tree.side, tree.expanded);
+            setup.gauge.raise_bound(tree.lower_bound.into());
+            match taken? {
+                Taken::Goal(pushes) if setup.ranking == Ranking::AStar => {
+                    return Ok(Verdict::Optimal(pushes));
+                }
+                Taken::Goal(pushes) => return Ok(Verdict::Found(pushes)),
+                Taken::Nothing => return Ok(Verdict::Unsolvable),
+                Taken::More if allowed == 0 => return Ok(Verdict::OutOfWork),
+                Taken::More if pace.is_due() => return Ok(Verdict::Paused),
+                Taken::More => {}
+            }
+        }
+    }
+}
