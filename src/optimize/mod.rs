@@ -3,9 +3,13 @@
 mod distances;
 mod replan;
 mod same_box;
+#[cfg(test)]
+mod tests;
 mod window;
 
 pub use same_box::{Effort, keep_pushing_same_box};
+
+use crate::level::Solution;
 
 /// What a pass lowers first. The number of pushes stays, and box changes never rise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +25,15 @@ pub struct Cost {
 }
 
 impl Order {
+    /// Less is better, among solutions with as many pushes.
+    pub fn rank_of(self, solution: &Solution) -> [u64; 2] {
+        let metrics = solution.metrics();
+        match self {
+            Self::BoxChangesThenMoves => [metrics.box_changes, metrics.moves],
+            Self::MovesThenBoxChanges => [metrics.moves, metrics.box_changes],
+        }
+    }
+
     /// Less is better.
     fn rank(self, cost: Cost) -> u64 {
         let (first, second) = match self {

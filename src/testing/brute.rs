@@ -1,8 +1,11 @@
 //! Sokoban one step at a time, with no pruning. It uses only `level`, so it can judge the search.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
-use crate::level::{Direction, Level, Square};
+use rustc_hash::FxHashSet;
+
+use crate::level::{Direction, Level, Solution, Square};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Play {
@@ -149,9 +152,98 @@ pub fn layers(level: &Level, play: Play) -> impl Iterator<Item = Vec<Region>> {
     })
 }
 
-/// `None` if the level has no solution.
+/// `None` if the level has no solution. Numbers are ignored.
 pub fn fewest_pushes(level: &Level) -> Option<u64> {
     layers(level, Play::Pushes)
         .position(|layer| layer.iter().any(|region| region.boxes == level.goals()))
         .map(|depth| depth as u64)
+}
+
+/// What a solution can have the fewest of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Pushes,
+    Moves,
+    BoxChanges,
+}
+
+impl Count {
+    pub fn of(self, solution: &Solution) -> u64 {
+        match self {
+            Self::Pushes => solution.metrics().pushes,
+            Self::Moves => solution.metrics().moves,
+            Self::BoxChanges => solution.metrics().box_changes,
+        }
+    }
+}
+
+/// All that the rest of a game and its counts depend on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Game {
+    /// With their numbers, in reading order.
+    boxes: Vec<(Square, u64)>,
+    player: Square,
+    /// Where the box that was pushed last is.
+    last_box: Option<Square>,
+}
+
+impl Game {
+    fn after(&self, level: &Level, direction: Direction) -> Option<Self> {
+        let box_on = |square| self.boxes.iter().position(|&(other, _)| other == square);
+        let player = level.neighbour(self.player, direction)?;
+        let mut next = Self {
+            player,
+            ..self.clone()
+        };
+        if let Some(index) = box_on(player) {
+            let to = level
+                .neighbour(player, direction)
+                .filter(|&to| box_on(to).is_none())?;
+            next.boxes[index].0 = to;
+            next.boxes.sort();
+            next.last_box = Some(to);
+        }
+        Some(next)
+    }
+}
+
+/// The least counts of any solution, compared in `order`, by Dijkstra's algorithm over single
+/// steps. `None` if there is no solution or, with `must_push`, none that pushes.
+pub fn cheapest(level: &Level, must_push: bool, order: [Count; 3]) -> Option<[u64; 3]> {
+    let numbered = |squares: &[Square], number: fn(&Level, usize) -> u64| -> Vec<_> {
+        let numbers = (0..).map(|index| number(level, index));
+        squares.iter().copied().zip(numbers).collect()
+    };
+    let goals = numbered(level.goals(), Level::goal_number);
+    let start = Game {
+        boxes: numbered(level.boxes(), Level::box_number),
+        player: level.player(),
+        last_box: None,
+    };
+    let mut open = BinaryHeap::from([Reverse(([0; 3], start))]);
+    let mut done = FxHashSet::default();
+    while let Some(Reverse((counts, game))) = open.pop() {
+        if game.boxes == goals && (game.last_box.is_some() || !must_push) {
+            return Some(counts);
+        }
+        if !done.insert(game.clone()) {
+            continue;
+        }
+        let steps = Direction::ALL.map(|direction| game.after(level, direction));
+        for next in steps
+            .into_iter()
+            .flatten()
+            .filter(|next| !done.contains(next))
+        {
+            let pushes = next.boxes != game.boxes;
+            let added = order.map(|count| match count {
+                Count::Pushes => pushes,
+                Count::Moves => true,
+                Count::BoxChanges => pushes && game.last_box != Some(next.player),
+            });
+            let counts = std::array::from_fn(|index| counts[index] + u64::from(added[index]));
+            open.push(Reverse((counts, next)));
+        }
+    }
+    None
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 
 use super::brute::{self, Play};
-use crate::level::{Level, Square};
+use crate::level::{Direction, Level, Solution, Square};
 
 pub struct Sample {
     pub level: Level,
@@ -121,6 +121,57 @@ pub fn random_floor(rng: &mut Rng, width: usize, height: usize, boxes: usize) ->
             return level;
         }
     }
+}
+
+/// Random numbers for the level's pieces, which may repeat or be left out but are not all alike.
+/// The level must have two boxes or more, and no decoration.
+pub fn randomly_numbered(rng: &mut Rng, level: &Level) -> Level {
+    loop {
+        let boxes: Vec<_> = level.boxes().iter().map(|_| rng.u64(0..=3)).collect();
+        let mut goals = boxes.clone();
+        rng.shuffle(&mut goals);
+        match level.with_numbers(&boxes, &goals) {
+            Ok(numbered) if numbered.is_numbered() => return numbered,
+            numbered => assert!(numbered.is_ok(), "{numbered:?}"),
+        }
+    }
+}
+
+/// A level and a solution that wanders: random steps and pulls from a solved position, played back.
+pub fn wandering(rng: &mut Rng, solved: &Level, steps: usize, numbered: bool) -> (Level, Solution) {
+    let mut sketch = Sketch::of(solved);
+    let mut way_back = Vec::new();
+    for _ in 0..steps {
+        let direction = Direction::ALL[rng.usize(..4)];
+        let ahead = solved.neighbour(sketch.player, direction);
+        let Some(ahead) = ahead.filter(|ahead| !sketch.boxes.contains(ahead)) else {
+            continue;
+        };
+        let behind = solved.neighbour(sketch.player, direction.opposite());
+        if let Some(pulled) = sketch
+            .boxes
+            .iter_mut()
+            .find(|square| Some(**square) == behind)
+        {
+            *pulled = if rng.u8(..4) > 0 {
+                sketch.player
+            } else {
+                *pulled
+            };
+        }
+        sketch.player = ahead;
+        way_back.push(direction.opposite());
+    }
+    let mut level = sketch.draw().expect("all lies on the floor");
+    if numbered {
+        let goal_order: Vec<_> = sketch.goals.iter().map(|_| rng.u64(0..=2)).collect();
+        let mut boxes: Vec<_> = sketch.boxes.iter().zip(&goal_order).collect();
+        boxes.sort();
+        let box_order: Vec<_> = boxes.into_iter().map(|(_, &number)| number).collect();
+        level = level.with_numbers(&box_order, &goal_order).unwrap();
+    }
+    let solution = level.replay(way_back.into_iter().rev()).unwrap();
+    (level, solution)
 }
 
 fn rectangle(width: usize, height: usize) -> impl Iterator<Item = Square> {

@@ -52,12 +52,20 @@ impl ScratchStore {
             disk: Arc::clone(&disk),
             used: Mutex::default(),
         });
-        let home = Box::new(Existing(folder.path().to_owned()));
         Self {
-            store: Arc::new(Store::new(plan, Folder::new(home, watched.clone(), disk))),
+            store: open(plan, folder.path(), &watched),
             watched,
             folder,
         }
+    }
+
+    /// A new store on the same files, as after a restart. Nothing may still use the old one.
+    pub fn reopen(&mut self) {
+        self.store = open(self.store.plan, self.folder.path(), &self.watched);
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
     }
 
     /// The files that exist now.
@@ -73,6 +81,12 @@ impl ScratchStore {
     pub fn disk_used(&self) -> u64 {
         self.watched.disk.used()
     }
+}
+
+fn open(plan: MemoryPlan, path: &Path, watched: &Arc<WatchedFiles>) -> Arc<Store> {
+    let home = Box::new(Existing(path.to_owned()));
+    let folder = Folder::new(home, watched.clone(), Arc::clone(&watched.disk));
+    Arc::new(Store::new(plan, folder))
 }
 
 struct Existing(PathBuf);
@@ -102,8 +116,9 @@ impl FileSystem for WatchedFiles {
         RealFileSystem.append(path, bytes)
     }
 
-    fn sync(&self, path: &Path) -> io::Result<()> {
-        RealFileSystem.sync(path)
+    /// No test loses power, and some commit thousands of times.
+    fn sync(&self, _: &Path) -> io::Result<()> {
+        Ok(())
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {

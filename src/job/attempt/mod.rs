@@ -1,11 +1,13 @@
 //! The search of one level, from settings to a replayed solution: prove, choose, polish.
 
+mod saved;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::config::{BestBy, Config, Cpu, Objective, Sides};
-use super::folder::{Checkpoint, SavedSearch};
-use super::record::fingerprint;
 use super::{JobError, Limit, Outcome};
 use crate::board::{Board, Push, Side};
 use crate::level::{Level, Solution};
@@ -15,7 +17,7 @@ use crate::search::{
     self, Chooser, ChooserSetup, Collected, Costs, Gauge, Kernel, Metric, Pace, Pool, Preference,
     Prover, ProverSetup, Puzzle, Space, Verdict,
 };
-use crate::store::{self, Loader, Saver, Store, StoreError};
+use crate::store::{self, Store, StoreError};
 
 /// The final pass has this long even if a limit comes while it runs.
 const POLISHING_TIME: Duration = Duration::from_millis(400);
@@ -152,7 +154,15 @@ impl<'a> Attempt<'a> {
         if self.preference().is_none() || solution.metrics().pushes == 0 {
             return Step::Ended(Outcome::Optimal(solution));
         }
-        self.best = Some(solution);
+        // A search that lost tables finds a solution again, and maybe a worse one.
+        let order = self.order();
+        let rank = |solution: &Solution| (solution.metrics().pushes, order.rank_of(solution));
+        self.best = self
+            .best
+            .take()
+            .into_iter()
+            .chain([solution])
+            .min_by_key(rank);
         if self.costs().is_some_and(|costs| !costs.fit(&self.space)) {
             return Step::Ended(self.stopped_by(Limit::Memory));
         }
@@ -172,16 +182,25 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn polish(&self, solution: &Solution, pace: &Pace) -> Solution {
-        let order = match (self.config.objective, self.preference()) {
+    fn order(&self) -> Order {
+        match (self.config.objective, self.preference()) {
             (Objective::Pushes, None | Some(Preference::BoxChangesThenMoves)) => {
                 Order::BoxChangesThenMoves
             }
             _ => Order::MovesThenBoxChanges,
-        };
+        }
+    }
+
+    fn polish(&self, solution: &Solution, pace: &Pace) -> Solution {
         let started = Instant::now();
         let must_stop = || pace.must_stop() && started.elapsed() > POLISHING_TIME;
-        keep_pushing_same_box(self.level, solution, order, Effort::Light, &must_stop)
+        keep_pushing_same_box(
+            self.level,
+            solution,
+            self.order(),
+            Effort::Light,
+            &must_stop,
+        )
     }
 
     /// What choose-best minimises, if it runs.
@@ -230,56 +249,6 @@ impl<'a> Attempt<'a> {
             .map_or(Outcome::Stopped(limit), |solution| {
                 Outcome::Solved(solution, limit)
             })
-    }
-
-    pub fn signature(&self) -> u32 {
-        self.space.signature()
-    }
-
-    pub fn save(&mut self, saver: &mut Saver) -> store::Result<SavedSearch> {
-        match &mut self.stage {
-            Stage::Proving {
-                prover,
-                is_collecting: false,
-            } => prover.save(saver).map(SavedSearch::Proving),
-            Stage::Proving {
-                prover,
-                is_collecting: true,
-            } => prover.save(saver).map(SavedSearch::Collecting),
-            Stage::Choosing(chooser) => chooser.save(saver).map(SavedSearch::Choosing),
-        }
-    }
-
-    pub fn load(&mut self, checkpoint: &Checkpoint, store: &Store) -> store::Result<()> {
-        if checkpoint.signature != self.signature()
-            || checkpoint.record.fingerprint != fingerprint(self.level)
-        {
-            let name = format!("the checkpoint of level {}", checkpoint.record.level);
-            return Err(StoreError::damaged(
-                name.as_ref(),
-                "its tables are of another level or other settings",
-            ));
-        }
-        let loader = Loader::new(store, &checkpoint.files)?;
-        match (&checkpoint.search, &mut self.stage) {
-            (
-                SavedSearch::Proving(saved) | SavedSearch::Collecting(saved),
-                Stage::Proving {
-                    prover,
-                    is_collecting,
-                },
-            ) => {
-                prover.load(saved, &loader)?;
-                *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
-            }
-            (SavedSearch::Choosing(saved), _) => {
-                let mut chooser = self.chooser(saved.costs);
-                chooser.load(saved, &loader)?;
-                self.stage = Stage::Choosing(chooser);
-            }
-            _ => unreachable!("only a new attempt is loaded"),
-        }
-        Ok(())
     }
 
     fn replay(&self, pushes: &[Push]) -> Result<Solution, JobError> {

@@ -1,0 +1,58 @@
+//! An attempt as a checkpoint holds it.
+
+use super::{Attempt, Stage};
+use crate::job::folder::{Checkpoint, SavedSearch};
+use crate::job::record::fingerprint;
+use crate::store::{self, Loader, Saver, Store, StoreError};
+
+impl Attempt<'_> {
+    pub fn signature(&self) -> u32 {
+        self.space.signature()
+    }
+
+    pub fn save(&mut self, saver: &mut Saver) -> store::Result<SavedSearch> {
+        match &mut self.stage {
+            Stage::Proving {
+                prover,
+                is_collecting: false,
+            } => prover.save(saver).map(SavedSearch::Proving),
+            Stage::Proving {
+                prover,
+                is_collecting: true,
+            } => prover.save(saver).map(SavedSearch::Collecting),
+            Stage::Choosing(chooser) => chooser.save(saver).map(SavedSearch::Choosing),
+        }
+    }
+
+    pub fn load(&mut self, checkpoint: &Checkpoint, store: &Store) -> store::Result<()> {
+        if checkpoint.signature != self.signature()
+            || checkpoint.record.fingerprint != fingerprint(self.level)
+        {
+            let name = format!("the checkpoint of level {}", checkpoint.record.level);
+            return Err(StoreError::damaged(
+                name.as_ref(),
+                "its tables are of another level or other settings",
+            ));
+        }
+        let loader = Loader::new(store, &checkpoint.files)?;
+        match (&checkpoint.search, &mut self.stage) {
+            (
+                SavedSearch::Proving(saved) | SavedSearch::Collecting(saved),
+                Stage::Proving {
+                    prover,
+                    is_collecting,
+                },
+            ) => {
+                prover.load(saved, &loader)?;
+                *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
+            }
+            (SavedSearch::Choosing(saved), _) => {
+                let mut chooser = self.chooser(saved.costs);
+                chooser.load(saved, &loader)?;
+                self.stage = Stage::Choosing(chooser);
+            }
+            _ => unreachable!("only a new attempt is loaded"),
+        }
+        Ok(())
+    }
+}
