@@ -125,7 +125,7 @@ fn a_bad_level_keeps_its_place_and_is_never_split() {
         ("############\n#@\t$.#\n############", "tab"),
         ("5#|#pb(.#|5#", "parentheses"),
         ("99999(99999(#))", "too long"),
-        ("%\nboxorder: 1\ngoalorder: 1", "numbered boxes"),
+        ("%\nboxorder: 1\ngoalorder: 2", "numbers differ"),
         ("%\nGame: Hexoban", "Hexoban"),
         (" # # # #\n# @ $ . #\n # # # #", "Hexoban"),
     ] {

@@ -57,7 +57,7 @@ fn saved_and_reverse_games_are_not_solutions() {
     let games = format!("{HOOK}\nSnapshot\nR*R\n\nBackwards\n[]ul\n");
     let run = verify(&[], &games);
     assert_eq!((run.status, run.stdout.as_str()), (2, ""));
-    assert!(run.stderr.contains("no stored solution to verify"));
+    assert!(run.stderr.contains("no stored solution to work on"));
     assert_eq!(verify(&[], &format!("{games}\nSolution: RRurD")).status, 0);
 }
 

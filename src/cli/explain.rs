@@ -12,7 +12,7 @@ pub struct ExplainedPush {
     /// Boxes count from 1 in the reading order of the start, and keep their count as they move.
     #[serde(rename = "box")]
     box_count: usize,
-    /// On a level with numbered boxes.
+    /// On a level with numbered boxes; 0 for a box without one.
     #[serde(skip_serializing_if = "Option::is_none")]
     number: Option<u64>,
     /// Where the box is before the push, from 1.
@@ -72,6 +72,7 @@ pub fn write(out: &mut impl Write, pushes: &[ExplainedPush]) -> io::Result<()> {
             format!("walk {walk}, then ")
         };
         let number = number
+            .filter(|&number| number != 0)
             .map(|number| format!(" (number {number})"))
             .unwrap_or_default();
         writeln!(

@@ -67,7 +67,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         .apply(Config::default())
         .map_err(Failure::usage)?;
     args.output.as_deref().map_or(Ok(()), export::check)?;
-    let source = args.brought.open()?.numbered_by(&config);
+    let as_read = args.brought.open()?;
+    let source = as_read.clone().numbered_by(&config);
     let signals = Signals::install()?;
     let (mut status, mut kept) = (Status::Success, BTreeMap::new());
     let worked = args.brought.each(&source, |entry, candidates| {
@@ -101,7 +102,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         }
     });
     if let Some(path) = args.output.as_deref().filter(|_| !kept.is_empty()) {
-        write_output(path, &source, &args.brought, &kept)?;
+        write_output(path, &as_read, &args.brought, &config, &kept)?;
     }
     worked?;
     Ok(signals.received().map_or(status, Status::Signal))
@@ -163,18 +164,12 @@ impl Improved {
         });
         let solutions: Vec<_> = solutions.collect();
         let rank = |solution: &Solution| {
-            let Metrics {
-                moves,
+            let pushes = solution.metrics().pushes;
+            (
+                config.objective.count(solution),
                 pushes,
-                box_changes,
-                ..
-            } = solution.metrics();
-            let then = if order(config) == Order::BoxChangesThenMoves {
-                [box_changes, moves]
-            } else {
-                [moves, box_changes]
-            };
-            (config.objective.count(solution), pushes, then)
+                order(config).rank_of(solution),
+            )
         };
         let valid = self
             .results
@@ -230,6 +225,7 @@ fn write_output(
     path: &Path,
     source: &Source,
     brought: &Brought,
+    config: &Config,
     kept: &BTreeMap<usize, Vec<Solution>>,
 ) -> Result<(), Failure> {
     let selection = brought
@@ -238,7 +234,15 @@ fn write_output(
         .filter(|_| !export::is_same_file(path, &brought.file));
     Ok(export::write_whole(path, |out| {
         source.entries(selection).try_for_each(|entry| {
-            let entry = entry?;
+            let mut entry = entry?;
+            // A level that is only carried over keeps its own numbers.
+            if brought
+                .level
+                .as_ref()
+                .is_none_or(|level| level.contains(entry.number))
+            {
+                entry.renumber(&source.name, &config.orders());
+            }
             export::write_with_solutions(
                 out,
                 path,

@@ -1,0 +1,110 @@
+//! `sokodeep optimize` on given and on stored solutions.
+
+mod common;
+
+use common::levels::EASY;
+use common::sandbox::Sandbox;
+use serde_json::json;
+
+const LANES: &str = "Lanes\n\n#######\n#@$  .#\n# $  .#\n#######\n";
+/// Changes box at every push.
+const HOPPING: &str = "RldRuRldRuRldR";
+
+#[test]
+fn a_given_solution_is_shown_before_and_after() {
+    let sandbox = Sandbox::new();
+    let line = format!("optimize - --optimize-moves --solution {HOPPING}");
+    let run = sandbox.feed(&format!("{line} --json"), LANES);
+    let result = run.only();
+    assert_eq!((run.status, &result["status"]), (0, &json!("solved")));
+    for (metric, before, after) in [("pushes", 6, 6), ("box_changes", 6, 2), ("moves", 14, 10)] {
+        assert_eq!(
+            json!([result["before"][metric], result[metric]]),
+            json!([before, after])
+        );
+    }
+    let text = sandbox.feed(&line, LANES).stdout;
+    assert!(
+        text.contains("before: 14 moves, 6 pushes, 6 box lines"),
+        "{text}"
+    );
+    assert!(
+        text.contains("after:  10 moves, 6 pushes, 2 box lines"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_settings_say_whether_moves_or_box_changes_come_first() {
+    let sandbox = Sandbox::new();
+    let shortest = sandbox.run("solve starter.xsb --level 7 --json --choose-best --optimize-moves");
+    sandbox.write("moves.txt", shortest.only()["solution"].as_str().unwrap());
+    for (settings, expected) in [
+        ("--optimize-moves", [50, 3]),
+        ("--optimize-moves --objective moves", [48, 4]),
+        ("", [48, 4]),
+    ] {
+        let line = format!("optimize starter.xsb --level 7 --json --solution moves.txt {settings}");
+        let result = sandbox.run(&line).only();
+        assert_eq!(
+            json!([result["moves"], result["box_changes"]]),
+            json!(expected)
+        );
+    }
+}
+
+#[test]
+fn an_invalid_solution_is_refused_with_its_first_bad_move() {
+    let run = Sandbox::new().feed("optimize - --json --solution RRRRu", LANES);
+    assert_eq!((run.status, &run.only()["status"]), (2, &json!("invalid")));
+    assert!(
+        run.stderr.contains("move 4 pushes a box into a wall"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn stored_solutions_are_improved_past_a_bad_one_and_written() {
+    let sandbox = Sandbox::new();
+    let file = format!("{LANES}\nSolution 1\nuR\n\nSolution 2\n{HOPPING}\n\n{EASY}");
+    sandbox.write("stored.sok", &file);
+    let run = sandbox.run("optimize stored.sok --optimize-moves --json --output stored.sok");
+    let result = run.only();
+    assert_eq!((run.status, &result["moves"]), (2, &json!(10)));
+    let [bad, good] = [0, 1].map(|index| &result["solutions"][index]);
+    assert!(bad["error"].as_str().unwrap().contains("move 1"), "{bad}");
+    assert_eq!(
+        json!([good["title"], good["solution"]]),
+        json!(["Solution 2", result["solution"]])
+    );
+    assert!(run.stderr.contains("1 level has no stored solution"));
+
+    let written = sandbox.run("verify stored.sok --json");
+    assert_eq!(json!(written.column("moves")), json!([null, 14, 10]));
+    assert_eq!(sandbox.run("list stored.sok --json").json().len(), 2);
+}
+
+#[test]
+fn a_time_limit_gives_the_best_so_far() {
+    // Two boxes that take turns to go to and fro, for far longer than the limit allows for.
+    let level = "########\n#      #\n#@*    #\n#      #\n# *    #\n#      #\n########\n";
+    let lap = "RurrdLdlldRurrdLulluRurrdLdlldRurrdLullu";
+    let sandbox = Sandbox::new();
+    sandbox.write("moves.txt", &lap.repeat(2000));
+    let run = sandbox.feed(
+        "optimize - --json --optimize-moves --solution moves.txt --time-limit 20ms",
+        level,
+    );
+    let result = run.only();
+    assert_eq!(run.status, 4, "{}", run.stderr);
+    assert_eq!(
+        json!([result["status"], result["stop"], result["pushes"]]),
+        json!(["solved", "time", 16_000])
+    );
+    assert!(
+        result["seconds"].as_f64().unwrap() < 2.0,
+        "{}",
+        result["seconds"]
+    );
+}
