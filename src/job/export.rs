@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use super::config::Config;
 use super::{Job, JobError, Result};
 use crate::format::{Entry, write_entry};
 use crate::level::Solution;
@@ -24,16 +25,25 @@ impl Job {
             selection.last().max(self.folder.last_recorded())
         });
         let source = self.given.as_ref().filter(|_| every_level);
-        for entry in source.unwrap_or(&self.source).entries(None).take(last) {
-            let entry = match entry {
+        let source = source
+            .unwrap_or(&self.source)
+            .clone()
+            .numbered_by(&Config::default());
+        for entry in source.entries(None).take(last) {
+            let mut entry = match entry {
                 // What follows a fault in the file was never a part of the job.
                 Err(JobError::Usage(_)) if !every_level => break,
                 entry => entry?,
             };
             let record = self.folder.record(entry.number)?;
-            if record.is_none()
-                && selection.is_some_and(|selection| !selection.contains(entry.number))
+            if record.is_some()
+                || self
+                    .selection
+                    .as_ref()
+                    .is_none_or(|selection| selection.contains(entry.number))
             {
+                entry.renumber(&source.name, &self.config.orders());
+            } else if !every_level {
                 continue;
             }
             let solution = match (&record, &entry.level) {

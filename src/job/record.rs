@@ -125,10 +125,10 @@ impl Record {
             );
         }
         self.note_progress(gauge.read(), seconds);
-}
+    }
 
-/// Takes in a search's progress. One that had to start again counts once it has caught up.
-pub fn note_progress(&mut self, report: Report, seconds: f64) {
+    /// Takes in a search's progress. One that had to start again counts once it has caught up.
+    pub fn note_progress(&mut self, report: Report, seconds: f64) {
         self.seconds = seconds;
         self.expanded = self.expanded.max(report.expanded());
         if report.states() >= self.stored {

@@ -61,7 +61,7 @@ impl Job {
                 };
                 stored.check_same_levels(&source)?;
                 return Ok(Self {
-                    given: Some(source.numbered_by(&config)),
+                    given: Some(source),
                     ..stored.resume(selection, config)?
                 });
             }

@@ -44,6 +44,15 @@ impl JobFolder {
         self.lock().manifest.open.contains(&number)
     }
 
+    /// Puts a newer record beside the tables of the level's last checkpoint.
+    pub fn update_record(&self, record: &Record) -> Result<()> {
+        let path = self.make(&mut self.lock())?;
+        self.save_level(&Checkpoint {
+            record: record.clone(),
+            ..Checkpoint::read(&path, record.level)?
+        })
+    }
+
     /// Ends work on a level, and leaves it at its last checkpoint. Its search must be dropped.
     pub fn park(&self, record: &Record) {
         let mut state = self.lock();

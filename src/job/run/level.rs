@@ -153,6 +153,11 @@ impl Run<'_> {
         drop((attempt, store));
         match saved {
             // Tables that do not fit are lost back to their last checkpoint, if they have one.
+            Err(StoreError::DiskLimit | StoreError::MemoryLimit)
+                if self.full_disk.is_none() && folder.has_checkpoint(record.level) =>
+            {
+                folder.update_record(record)?
+            }
             Ok(()) | Err(StoreError::DiskLimit | StoreError::MemoryLimit) => {}
             Err(error) => return Err(error),
         }

@@ -154,6 +154,10 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
         .advance(&pace)
         .ok()?
         .filter(|outcome| outcome.limit().is_none())?;
+    // The final pass may have been cut short.
+    if job.config.optimize_moves && pace.must_stop() {
+        return None;
+    }
     let mut record = Record::new(entry, level, &job.config);
     record.note_gauge(&attempt.gauge, started.elapsed().as_secs_f64());
     record.note_outcome(&outcome, job.config.objective);

@@ -1,20 +1,22 @@
 //! The search of one level, from settings to a replayed solution: prove, choose, polish.
 
+mod saved;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::config::Config;
-use super::folder::{Checkpoint, SavedSearch};
-use super::record::fingerprint;
 use super::{JobError, Limit, Outcome};
 use crate::board::{Board, Push};
 use crate::level::{Level, Solution};
 use crate::optimize::{Effort, keep_pushing_same_box};
 use crate::search::{
     self, BestFirst, BestFirstSetup, Chooser, ChooserSetup, Collected, Costs, Gauge, Pace, Pool,
-    Prover, ProverSetup, SavedProver, Space, Verdict,
+    Prover, ProverSetup, Space, Verdict,
 };
-use crate::store::{self, Loader, Saver, Store, StoreError};
+use crate::store::{self, Store, StoreError};
 
 /// The final pass has this long even if a limit comes while it runs.
 const POLISHING_TIME: Duration = Duration::from_millis(400);
@@ -158,7 +160,15 @@ impl<'a> Attempt<'a> {
         if self.config.preference().is_none() || solution.metrics().pushes == 0 {
             return Step::Ended(Outcome::Optimal(solution));
         }
-        self.best = Some(solution);
+        // A search that lost tables finds a solution again, and maybe a worse one.
+        let order = self.config.polishing_order();
+        let rank = |solution: &Solution| (solution.metrics().pushes, order.rank_of(solution));
+        self.best = self
+            .best
+            .take()
+            .into_iter()
+            .chain([solution])
+            .min_by_key(rank);
         if self.costs().is_some_and(|costs| !costs.fit(&self.space)) {
             return Step::Ended(self.stopped_by(Limit::Memory));
         }
@@ -223,59 +233,6 @@ impl<'a> Attempt<'a> {
             .map_or(Outcome::Stopped(limit), |solution| {
                 Outcome::Solved(solution, Some(limit))
             })
-    }
-
-    pub fn signature(&self) -> u32 {
-        self.space.signature()
-    }
-
-    pub fn save(&mut self, saver: &mut Saver) -> store::Result<SavedSearch> {
-        match &mut self.stage {
-            Stage::Proving {
-                prover,
-                is_collecting: false,
-            } => prover.save(saver).map(SavedSearch::Proving),
-            Stage::Proving {
-                prover,
-                is_collecting: true,
-            } => prover.save(saver).map(SavedSearch::Collecting),
-            Stage::Choosing(chooser) => chooser.save(saver).map(SavedSearch::Choosing),
-            // A baseline keeps only its record, and starts again.
-            Stage::Baseline(_) => Ok(SavedSearch::Proving(SavedProver::default())),
-        }
-    }
-
-    pub fn load(&mut self, checkpoint: &Checkpoint, store: &Store) -> store::Result<()> {
-        if checkpoint.signature != self.signature()
-            || checkpoint.record.fingerprint != fingerprint(self.level)
-        {
-            let name = format!("the checkpoint of level {}", checkpoint.record.level);
-            return Err(StoreError::damaged(
-                name.as_ref(),
-                "its tables are of another level or other settings",
-            ));
-        }
-        let loader = Loader::new(store, &checkpoint.files)?;
-        match (&checkpoint.search, &mut self.stage) {
-            (_, Stage::Baseline(_)) => {}
-            (
-                SavedSearch::Proving(saved) | SavedSearch::Collecting(saved),
-                Stage::Proving {
-                    prover,
-                    is_collecting,
-                },
-            ) => {
-                prover.load(saved, &loader)?;
-                *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
-            }
-            (SavedSearch::Choosing(saved), _) => {
-                let mut chooser = self.chooser(saved.costs);
-                chooser.load(saved, &loader)?;
-                self.stage = Stage::Choosing(chooser);
-            }
-            _ => unreachable!("only a new attempt is loaded"),
-        }
-        Ok(())
     }
 
     fn replay(&self, pushes: &[Push], is_proved: bool) -> Result<Solution, JobError> {
