@@ -8,7 +8,6 @@ target is missed. docs/performance.md gives the method.
 
 import argparse
 import csv
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,10 +16,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from measuring import Result, Run, measure
+from measuring import Result, Run, add_binary_option, executable, measure
 from tiny_levels import four_box_levels
 
-RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/sokodeep"
 MIB = 1 << 20
 PLAIN = "--config plain-bfs"
 TINY_LEVELS, TINY_SEED = 10_000, 1
@@ -161,6 +159,51 @@ def overhead(bench: Bench) -> Iterator[Row]:
     )
 
 
+def best(bench: Bench) -> Iterator[Row]:
+    for claim, option, least in (
+        ("choose-best", "--choose-best", 152),
+        ("moves", "--objective moves", 150),
+    ):
+        run = bench.solve("microban", f"{option} {bench.limit(10)}")
+        count = sum(result["status"] == "optimal" for result in run.results)
+        what = f"Microban, {claim}, 10 s a level"
+        yield Row(what, f"{least} proved", f"{count} proved", count >= least)
+
+
+def polish(bench: Bench) -> Iterator[Row]:
+    """On the `mixed` levels that are proved."""
+    results = bench.solve("mixed", f"{PLAIN} {bench.limit(10)}").results
+    levels = ",".join(str(r["level"]) for r in results if r["status"] == "optimal")
+    none, chosen, polished, fewest = (
+        bench.solve("mixed", f"{PLAIN} --level {levels} {option}")
+        for option in (
+            "",
+            "--choose-best",
+            "--optimize-moves",
+            "--choose-best --set best-by=box-changes",
+        )
+    )
+    for what, run, most in (("choose-best", chosen, 2), ("the pass", polished, 1.1)):
+        ratio = run.seconds / none.seconds
+        measured = f"{ratio:.2f} times ({run.seconds:.1f} s, {none.seconds:.1f} s)"
+        yield Row(f"time with {what}", f"at most {most} times", measured, ratio <= most)
+    before, after, least = (
+        sum(result["box_changes"] for result in run.results)
+        for run in (none, polished, fewest)
+    )
+    measured = f"{after / least - 1:.1%} ({after} against {least}; {before} without)"
+    is_met = after <= 1.05 * least
+    yield Row("box changes after the pass", "within 5% of the fewest", measured, is_met)
+
+
+def claim_of(options: str) -> str:
+    """What `optimal` means in a run, in the checker's words."""
+    if "--objective moves" in options:
+        return "moves"
+    is_by_moves = "--choose-best" in options and "best-by" not in options
+    return "choose-best" if is_by_moves else "pushes"
+
+
 def contradicts(result: Result, known: dict[str, str]) -> bool:
     fewest = known.get("pushes")
     enough = fewest or known.get("best_known")
@@ -175,7 +218,9 @@ def answers(bench: Bench) -> Iterator[Row]:
     """Judges Microban and every run that was made before."""
     bench.solve("microban", bench.limit(10))
     wrong = judged = 0
-    for (name, _), run in bench.runs.items():
+    for (name, options), run in bench.runs.items():
+        if claim_of(options) == "moves":
+            continue
         table = bench.sets / f"{name}.tsv"
         lines = table.read_text().splitlines() if table.exists() else []
         known = {row["level"]: row for row in csv.DictReader(lines, delimiter="\t")}
@@ -186,13 +231,13 @@ def answers(bench: Bench) -> Iterator[Row]:
     if checker := bench.checker:
         refused = sum(
             subprocess.run(
-                [checker, name],
+                [checker, name, claim_of(options)],
                 input=run.output.encode(),
                 stdout=sys.stderr,
                 check=False,
             ).returncode
             != 0
-            for (name, _), run in bench.runs.items()
+            for (name, options), run in bench.runs.items()
         )
         measured += f"; the checker refused {refused} of {len(bench.runs)} runs"
         wrong += refused
@@ -208,14 +253,10 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "spilling": spilling,
     "scaling": scaling,
     "overhead": overhead,
+    "best": best,
+    "polish": polish,
     "answers": answers,
 }
-
-
-def executable(name: str) -> str:
-    if found := shutil.which(name):
-        return found
-    raise argparse.ArgumentTypeError(f"{name} is not an executable")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -223,18 +264,12 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("sets", metavar="SETS", type=Path)
     add("names", metavar="NAME", nargs="*", help=f"of {', '.join(MEASUREMENTS)}")
-    add(
-        "--sokodeep",
-        metavar="PATH",
-        type=executable,
-        default=str(RELEASE_BUILD) if RELEASE_BUILD.exists() else "sokodeep",
-        help="default: the release build, or else the one on the PATH",
-    )
+    add_binary_option(parser)
     add(
         "--checker",
         metavar="PATH",
         type=executable,
-        help="also judges each run: it gets the set's name, and the JSON as input",
+        help="also judges each run: gets the set, the claim, and the JSON as input",
     )
     add(
         "--states",

@@ -1,9 +1,11 @@
 """Run sokodeep once, and see from outside what it takes of the machine."""
 
+import argparse
 import contextlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,7 @@ from typing import Any
 
 Result = dict[str, Any]
 
+RELEASE_BUILD = Path(__file__).resolve().parent.parent / "target/release/sokodeep"
 SECONDS_BETWEEN_SAMPLES = 0.1
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 # Proved, unsolvable, or stopped by a limit.
@@ -69,3 +72,19 @@ def measure(command: list[str]) -> Run:
         sys.exit(f"status {process.returncode} from {shlex.join(command)}")
     results = [json.loads(line) for line in output.splitlines()]
     return Run(output, results, seconds, usage.ru_maxrss * MAXRSS_UNIT, max(sizes))
+
+
+def executable(name: str) -> str:
+    if found := shutil.which(name):
+        return found
+    raise argparse.ArgumentTypeError(f"{name} is not an executable")
+
+
+def add_binary_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sokodeep",
+        metavar="PATH",
+        type=executable,
+        default=str(RELEASE_BUILD) if RELEASE_BUILD.exists() else "sokodeep",
+        help="default: the release build, or else the one on the PATH",
+    )
