@@ -57,7 +57,10 @@ class Job:
             line = output.read()
         if process.returncode not in (0, 4, -9):
             sys.exit(f"status {process.returncode} from {command}")
-        seconds, resident = time.perf_counter() - start, ended[2].ru_maxrss * MAXRSS_UNIT
+        seconds, resident = (
+            time.perf_counter() - start,
+            ended[2].ru_maxrss * MAXRSS_UNIT,
+        )
         return Life(json.loads(line) if line else None, seconds, resident, largest)
 
     def size(self) -> int:
@@ -76,7 +79,9 @@ class Job:
 def checkpoints(job: Job) -> Iterator[str]:
     """Takes them 60 times as often as the default, so that their cost can be seen."""
     work = "--config minimal --max-expanded 40000000 --checkpoint-every"
-    never, often = (job.named(gap).run(5, f"{work} {gap}").seconds for gap in ("7d", "1s"))
+    never, often = (
+        job.named(gap).run(5, f"{work} {gap}").seconds for gap in ("7d", "1s")
+    )
     share = (often - never) / often / 60
     yield f"{often:.1f} s with a checkpoint every second, {never:.1f} s with none"
     yield f"so {share:.2%} of the time at the default interval"

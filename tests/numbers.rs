@@ -119,14 +119,16 @@ fn written_files_keep_the_numbers() {
 
 #[test]
 fn flags_leave_the_other_levels_of_a_replaced_file_alone() {
-    let sandbox = Sandbox::new();
-    sandbox.write("two.sok", &format!("{PAIR}{CROSSED}\n{PAIR}"));
-    let run = sandbox.run(&format!(
-        "optimize two.sok --level 2 --solution {STRAIGHT} --box-order 3,4 --goal-order 3,4 --output two.sok"
-    ));
-    let written = sandbox.read("two.sok");
-    assert!(run.status == 0 && written.contains(CROSSED), "{written}");
-    assert_eq!(written.matches("boxorder: 3 4").count(), 1, "{written}");
+    for command in [format!("optimize --solution {STRAIGHT}"), "solve".into()] {
+        let sandbox = Sandbox::new();
+        sandbox.write("two.sok", &format!("{PAIR}{CROSSED}\n{PAIR}"));
+        let run = sandbox.run(&format!(
+            "{command} two.sok --level 2 --box-order 3,4 --goal-order 3,4 --output two.sok"
+        ));
+        let written = sandbox.read("two.sok");
+        assert!(run.status == 0 && written.contains(CROSSED), "{written}");
+        assert_eq!(written.matches("boxorder: 3 4").count(), 1, "{written}");
+    }
 }
 
 #[test]

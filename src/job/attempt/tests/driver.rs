@@ -97,12 +97,12 @@ impl<'a> Driver<'a> {
     }
 
     fn save(&mut self, mut record: Record) -> Checkpoint {
-        let store = self.scratch.store.clone();
+        let (store, objective) = (self.scratch.store.clone(), self.config.objective);
         let (attempt, mut saver) = (self.attempt(), Saver::new(&store));
         attempt
             .best
             .iter()
-            .for_each(|best| record.note_solution(best, self.config.objective));
+            .for_each(|best| record.note_solution(best, objective));
         let search = attempt.save(&mut saver).unwrap();
         let mut bytes = Vec::new();
         let encode = |files| {
