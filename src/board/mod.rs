@@ -34,6 +34,7 @@ pub struct Position {
 }
 
 /// A board may be its level mirrored along the diagonal, where that makes bitboards smaller.
+#[derive(Clone)]
 pub struct Board {
     /// Each cell's column and row, counted from the floor's top left.
     places: Vec<(usize, usize)>,
@@ -108,6 +109,35 @@ impl Board {
             },
             goals: by_number(level.goals(), Level::goal_number).1,
         }
+    }
+
+    /// The same cells, with `walls` cut off from all others.
+    pub fn with_walls(&self, walls: &[Cell]) -> Self {
+        let mut walled = self.clone();
+        for &wall in walls {
+            for direction in Direction::ALL {
+                if let Some(around) = walled
+                    .neighbours
+                    .get_mut(usize::from(self.next(wall, direction)))
+                {
+                    around[direction.opposite().index()] = WALL;
+                }
+            }
+            walled.neighbours[usize::from(wall)] = [WALL; 4];
+        }
+        walled
+    }
+
+    /// Whether every solution's pushes are even (0) or odd (1): each changes the colour of one
+    /// box's square.
+    pub fn parity(&self) -> u64 {
+        let colours = self
+            .start
+            .boxes
+            .iter()
+            .chain(&self.goals)
+            .map(|&cell| self.place(cell).0 + self.place(cell).1);
+        colours.sum::<usize>() as u64 % 2
     }
 
     pub fn cell_count(&self) -> usize {

@@ -17,11 +17,19 @@ impl SidesOfBox {
         let mut visited_at = vec![0u32; count];
         let mut lowest = vec![0u32; count];
         let mut parent = vec![WALL; count];
-        let mut order: Vec<Cell> = vec![0];
-        let mut path: Vec<(Cell, usize)> = vec![(0, 0)];
-        (visited_at[0], lowest[0]) = (1, 1);
-        while let Some((cell, tried)) = path.pop() {
+        let mut order: Vec<Cell> = Vec::new();
+        let mut path: Vec<(Cell, usize)> = Vec::new();
+        // Added walls can part the floor, so a search starts wherever none has been.
+        let mut roots = board.cells();
+        while let Some((cell, tried)) = path
+            .pop()
+            .or_else(|| Some((roots.find(|&root| visited_at[usize::from(root)] == 0)?, 0)))
+        {
             let at = usize::from(cell);
+            if tried == 0 {
+                order.push(cell);
+                (visited_at[at], lowest[at]) = (order.len() as u32, order.len() as u32);
+            }
             let Some(&direction) = Direction::ALL.get(tried) else {
                 if let Some(&(above, _)) = path.last() {
                     lowest[usize::from(above)] = lowest[usize::from(above)].min(lowest[at]);
@@ -33,11 +41,7 @@ impl SidesOfBox {
             match visited_at.get(usize::from(next)) {
                 None => {}
                 Some(0) => {
-                    order.push(next);
-                    let next_at = usize::from(next);
-                    (visited_at[next_at], lowest[next_at]) =
-                        (order.len() as u32, order.len() as u32);
-                    parent[next_at] = cell;
+                    parent[usize::from(next)] = cell;
                     path.push((next, 0));
                 }
                 Some(&earlier) => lowest[at] = lowest[at].min(earlier),
@@ -46,7 +50,10 @@ impl SidesOfBox {
 
         // An edge belongs to the component of the tree edge into its later end.
         let mut entered_by = vec![0u32; count];
-        for &cell in &order[1..] {
+        for &cell in order
+            .iter()
+            .filter(|&&cell| parent[usize::from(cell)] != WALL)
+        {
             let (at, above) = (usize::from(cell), usize::from(parent[usize::from(cell)]));
             entered_by[at] = if lowest[at] >= visited_at[above] {
                 visited_at[at]

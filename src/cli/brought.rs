@@ -1,12 +1,12 @@
 //! The solutions that a user brings: one on the command line, or those stored with the levels.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::exit::Failure;
 use super::input;
 use super::text::{self, counted};
-use crate::format::{Entry, StoredSolution, moves_in_file, parse_lurd};
+use crate::format::{Entry, StoredSolution, parse_lurd};
 use crate::job::{Selection, Source};
 use crate::level::{Level, ReplayError, Solution};
 
@@ -55,7 +55,7 @@ impl Brought {
         let given = self
             .solution
             .as_ref()
-            .map(|solution| read_given(solution.as_ref()))
+            .map(|solution| input::read_moves(solution.as_ref()))
             .transpose()?;
         if given.is_some()
             && self.level.is_none()
@@ -108,11 +108,6 @@ impl Brought {
         }
         Ok(())
     }
-}
-
-fn read_given(argument: &Path) -> Result<String, Failure> {
-    let bytes = input::read_moves_argument(argument)?;
-    Ok(moves_in_file(&argument.display().to_string(), bytes)?)
 }
 
 fn stored_candidate(

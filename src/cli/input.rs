@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::exit::Failure;
 use super::text;
-use crate::format::{Entry, parse_lurd};
+use crate::format::{Entry, moves_in_file, parse_lurd};
 use crate::job::Source;
 
 /// A file of moves is read whole, so its size is bounded.
@@ -35,8 +35,16 @@ pub fn print_warnings(file_name: &str, entry: &Entry) {
     }
 }
 
+/// The moves in a `LURD|FILE` argument.
+pub fn read_moves(argument: &Path) -> Result<String, Failure> {
+    Ok(moves_in_file(
+        &argument.display().to_string(),
+        read_moves_argument(argument)?,
+    )?)
+}
+
 /// The bytes behind a `LURD|FILE` argument. Text that is valid as moves is never a path.
-pub fn read_moves_argument(argument: &Path) -> Result<Vec<u8>, Failure> {
+fn read_moves_argument(argument: &Path) -> Result<Vec<u8>, Failure> {
     let literal = argument.to_string_lossy();
     let is_path =
         parse_lurd(&literal).is_err() && (argument.exists() || literal.contains(['/', '\\', '.']));

@@ -15,6 +15,7 @@ pub mod priority;
 mod progress;
 mod record;
 mod run;
+mod schedule;
 mod selection;
 mod setup;
 mod single;

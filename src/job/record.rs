@@ -10,7 +10,7 @@ use super::config::{Config, Objective};
 use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result, history};
 use crate::format::{Entry, parse_lurd};
 use crate::level::{Level, Solution};
-use crate::search::{Gauge, Report};
+use crate::search::{Gauge, Report, RoundRecord};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +46,8 @@ pub struct Record {
     pub search: Report,
     #[serde(default)]
     pub bounds: Vec<BoundsAt>,
+    #[serde(default)]
+    pub rounds: Vec<RoundRecord>,
     /// The most that the level's table files took at once, and all that was written to them.
     #[serde(default)]
     pub peak_disk_bytes: u64,
@@ -98,6 +100,7 @@ impl Record {
             table_bytes: 0,
             search: Report::default(),
             bounds: Vec::new(),
+            rounds: Vec::new(),
             peak_disk_bytes: 0,
             bytes_written: 0,
         }
@@ -124,6 +127,7 @@ impl Record {
                 None,
             );
         }
+        self.rounds.extend(gauge.take_rounds());
         self.note_progress(gauge.read(), seconds);
     }
 

@@ -8,7 +8,8 @@ use super::folder::{Claim, JobFolder, Opened};
 use super::machine::{self, Limits};
 use super::record::fingerprint;
 use super::{JobError, Result, Selection, Source};
-use crate::format::Entry;
+use crate::format::{Entry, parse_lurd};
+use crate::level::Solution;
 use crate::store::MemoryPlan;
 use crate::store::filesystem::{FileSystem, RealFileSystem};
 
@@ -18,6 +19,8 @@ pub struct Job {
     pub(super) given: Option<Source>,
     pub selection: Option<Selection>,
     pub config: Config,
+    /// A solution that the user brought, of the one selected level.
+    pub(super) initial: Option<Solution>,
     pub limits: Limits,
     pub(super) folder: Arc<JobFolder>,
     /// Whether the user chose the folder, which is then always kept.
@@ -79,6 +82,26 @@ impl Job {
         ))
     }
 
+    /// Has the one selected level start from `moves`, to prove them optimal or beat them.
+    pub fn start_from(&mut self, moves: &str) -> Result<()> {
+        let refusal = |why: &dyn std::fmt::Display| {
+            JobError::Usage(format!("the initial solution is refused: {why}"))
+        };
+        let mut entries = self.source.entries(self.selection.as_ref());
+        let (Some(entry), None) = (entries.next().transpose()?, entries.next()) else {
+            return Err(refusal(&"say with --level which one level it is for"));
+        };
+        let level = entry.level.map_err(|why| refusal(&why))?;
+        let solution = level
+            .replay(parse_lurd(moves).map_err(|why| refusal(&why))?)
+            .map_err(|why| refusal(&why))?;
+        if self.config.puzzle(&level).must_push && solution.metrics().pushes == 0 {
+            return Err(refusal(&"it makes no push"));
+        }
+        self.initial = Some(solution);
+        Ok(())
+    }
+
     fn assemble(
         source: Source,
         selection: Option<Selection>,
@@ -91,6 +114,7 @@ impl Job {
         Self {
             source: source.numbered_by(&config),
             given: None,
+            initial: None,
             selection,
             config,
             limits,

@@ -31,7 +31,10 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
     };
     let level = numbered.as_ref().unwrap_or(level);
     let limits = Limits::resolve(config, &machine::cache_folder(), 0);
-    let Some(plan) = MemoryPlan::new(machine::memory_left(limits.memory), limits.threads) else {
+    let Some(plan) = MemoryPlan::new(
+        config.planned_memory(level, machine::memory_left(limits.memory)),
+        limits.threads,
+    ) else {
         return Ok(answer(
             Outcome::Stopped(Limit::Memory),
             &Report::default(),

@@ -6,7 +6,7 @@ use super::config::{
 use crate::board::Side;
 use crate::level::Level;
 use crate::optimize::Order;
-use crate::prune::{Distance, Rules};
+use crate::prune::{BoundRules, Distance, Rules};
 use crate::search::{Kernel, Metric, Preference, Puzzle, Ranking};
 
 impl Config {
@@ -75,6 +75,37 @@ impl Config {
             dead_squares: self.dead_squares,
             freeze: self.freeze,
         }
+    }
+
+    /// Bounds count pushes from a start that is no goal, so other puzzles keep to the plain search.
+    pub(super) fn has_schedule(&self, level: &Level) -> bool {
+        let puzzle = self.puzzle(level);
+        self.rounds
+            && self.ranking().is_none()
+            && puzzle.metric == Metric::Pushes
+            && !puzzle.must_push
+    }
+
+    /// What the memory plan may divide of `bytes`. A schedule keeps a quarter for its own tables.
+    pub(super) fn planned_memory(&self, level: &Level, bytes: u64) -> u64 {
+        if self.has_schedule(level) {
+            bytes / 4 * 3
+        } else {
+            bytes
+        }
+    }
+
+    pub(super) fn bound_rules(&self) -> BoundRules {
+        BoundRules {
+            matching: self.matching,
+            frozen_walls: self.frozen_walls,
+            penalties: self.penalties,
+        }
+    }
+
+    /// Whether the prover may keep only some of the optimal solutions.
+    pub(super) fn reorders(&self) -> bool {
+        self.pi_corrals && self.preference().is_none()
     }
 
     pub(super) fn kernel(&self) -> Kernel {

@@ -1,7 +1,10 @@
 //! The searches. Each runs in slices, so that its caller can stop it or save it between two.
 
+mod beam;
 mod best_first;
 mod chooser;
+mod filter;
+mod gauge;
 mod layers;
 mod pace;
 mod prover;
@@ -10,10 +13,13 @@ mod space;
 #[cfg(test)]
 pub mod tests;
 
+pub use beam::{BEAM_BYTES_PER_KEY_BYTE, Beam, BeamSetup, Sweep, beam};
 pub use best_first::{BestFirst, BestFirstSetup, Ranking, best_first};
 pub use chooser::{Chooser, ChooserSetup, Costs, Preference, SavedChooser, chooser};
+pub use filter::Judge;
+pub use gauge::Gauge;
 pub use layers::Pool;
 pub use pace::Pace;
-pub use prover::{Collected, Prover, ProverSetup, SavedProver, Verdict, prover};
-pub use report::{Gauge, Report};
+pub use prover::{Collected, Prover, ProverSetup, Round, SavedProver, Verdict, prover};
+pub use report::{Report, RoundRecord};
 pub use space::{Kernel, Metric, Puzzle, Space};

@@ -93,7 +93,12 @@ impl<'a> Saver<'a> {
                     &[]
                 }
             };
-            places.push(finish_segment(&mut file, rest, &segment.blocks)?);
+            places.push(finish_segment(
+                &mut file,
+                rest,
+                &segment.blocks,
+                segment.block_bytes,
+            )?);
         }
         let file = file.finish()?;
         for (segment, place) in resident.into_iter().zip(places) {

@@ -64,6 +64,7 @@ pub(super) fn finish_segment<K: Key>(
     file: &mut NewFile,
     rest: &[u8],
     blocks: &[Block<K>],
+    block_bytes: u64,
 ) -> Result<Place> {
     let index = encoding::to_bytes(&Index {
         key_words: K::WORDS,
@@ -75,7 +76,7 @@ pub(super) fn finish_segment<K: Key>(
     });
     rest.chunks(WRITE_SIZE)
         .try_for_each(|bytes| file.append(bytes))?;
-    let block_bytes = blocks.iter().map(|block| u64::from(block.span.bytes)).sum();
+
     let start = file.len() - block_bytes;
     file.append(&index)?;
     Ok(Place {

@@ -110,7 +110,15 @@ impl<'a, K: Key> TableWriter<'a, K> {
     }
 
     pub fn finish(self) -> Result<Table<K>> {
+        self.finish_below(None)
+    }
+
+    /// Leaves out the ranges that were added from `end` on.
+    pub fn finish_below(self, end: Option<K>) -> Result<Table<K>> {
         let mut state = self.state.into_inner().expect("no writer panics");
+        state
+            .blocks
+            .retain(|block| end.is_none_or(|end| block.first < end));
         if state.blocks.is_empty() {
             return Ok(Table::empty());
         }
@@ -118,7 +126,7 @@ impl<'a, K: Key> TableWriter<'a, K> {
         state.blocks.shrink_to_fit();
         let bytes = match state.file {
             Some(mut file) => {
-                let place = finish_segment(&mut file, &state.pending, &state.blocks)?;
+                let place = finish_segment(&mut file, &state.pending, &state.blocks, state.length)?;
                 Bytes::Mapped {
                     file: file.finish()?,
                     place,

@@ -111,7 +111,9 @@ impl Search<'_> {
         let solution = match self.prover.advance(pace)? {
             Verdict::Paused | Verdict::OutOfWork => return Ok(None),
             Verdict::Unsolvable => None,
-            Verdict::Found(_) => unreachable!("the prover proves what it finds"),
+            Verdict::Found(_) | Verdict::Exceeded(_) => {
+                unreachable!("the plain prover proves what it finds")
+            }
             Verdict::Optimal(pushes) => {
                 let steps = self.board.route(&pushes).expect("the pushes can be made");
                 Some(self.level.replay(steps).expect("the steps solve the level"))

@@ -48,6 +48,9 @@ struct Common {
     /// Write the levels and their solutions to this SOK file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Start from these moves, or a file of them, and prove them optimal or beat them
+    #[arg(long, value_name = "LURD|FILE")]
+    initial_solution: Option<PathBuf>,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
@@ -65,7 +68,7 @@ pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
         config,
         args.job.as_deref(),
     )?;
-    run(&job, &args.common, &signals, &args.file)
+    run(job, &args.common, &signals, &args.file)
 }
 
 pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
@@ -85,7 +88,8 @@ pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
         .clone()
         .map_or_else(|| stored.selection(), |level| Ok(Some(level)))?;
     let job = stored.resume(selection, config)?;
-    run(&job, &args.common, &signals, job.source.name.as_ref())
+    let input = PathBuf::from(&job.source.name);
+    run(job, &args.common, &signals, &input)
 }
 
 impl Common {
@@ -96,7 +100,11 @@ impl Common {
     }
 }
 
-fn run(job: &Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
+fn run(mut job: Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
+    if let Some(moves) = &args.initial_solution {
+        job.start_from(&input::read_moves(moves)?)?;
+    }
+    let job = &job;
     priority::apply(job.config.priority)
         .iter()
         .for_each(text::warning);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::config::Config;
+use super::schedule::{Event, Schedule, Shared};
 use super::{JobError, Limit, Outcome};
 use crate::board::{Board, Push};
 use crate::level::{Level, Solution};
@@ -28,6 +29,8 @@ pub struct Attempt<'a> {
     store: Arc<Store>,
     pool: Arc<Pool>,
     stage: Stage,
+    /// Drives the prover, unless it runs plain.
+    schedule: Option<Schedule<'a>>,
     /// The best solution so far.
     pub best: Option<Solution>,
     pub gauge: Arc<Gauge>,
@@ -90,7 +93,15 @@ impl<'a> Attempt<'a> {
                 }
             }
         };
+        let shared = || Shared {
+            config,
+            space: space.clone(),
+            store: store.clone(),
+            pool: pool.clone(),
+            gauge: gauge.clone(),
+        };
         Self {
+            schedule: config.has_schedule(level).then(|| Schedule::new(shared())),
             level,
             config,
             space,
@@ -123,7 +134,27 @@ impl<'a> Attempt<'a> {
             Stage::Proving {
                 prover,
                 is_collecting: false,
-            } => prover.advance(pace)?,
+            } => match &mut self.schedule {
+                None => prover.advance(pace)?,
+                Some(schedule) => match schedule.advance(
+                    &mut **prover,
+                    self.best.as_ref().map(|best| best.metrics().pushes),
+                    pace,
+                )? {
+                    Event::Prover(Verdict::Found(pushes)) => {
+                        return Ok(self.replay(&pushes, false).map(|better| {
+                            self.best = Some(better);
+                            Step::Again
+                        }));
+                    }
+                    Event::Prover(verdict) => verdict,
+                    Event::Closed => Verdict::Optimal(
+                        self.space
+                            .board
+                            .pushes_of(self.best.iter().flat_map(Solution::directions)),
+                    ),
+                },
+            },
             Stage::Choosing(chooser) => chooser.advance(pace)?,
             Stage::Baseline(search) => search.advance(pace)?,
             Stage::Proving {
@@ -146,7 +177,10 @@ impl<'a> Attempt<'a> {
             Verdict::Optimal(pushes) | Verdict::Found(pushes) => self
                 .replay(&pushes, false)
                 .map(|solution| Step::Ended(Outcome::Solved(self.polish(solution, pace), None))),
-            Verdict::Unsolvable => Ok(Step::Ended(Outcome::Unsolvable)),
+            Verdict::Unsolvable if self.best.is_none() => Ok(Step::Ended(Outcome::Unsolvable)),
+            Verdict::Unsolvable | Verdict::Exceeded(_) => {
+                Err(JobError::Internal("the search contradicts itself".into()))
+            }
             Verdict::OutOfWork => Ok(Step::Ended(self.stopped_by(Limit::Work))),
             Verdict::Paused => Ok(Step::Paused),
         })
@@ -228,8 +262,14 @@ impl<'a> Attempt<'a> {
 
     /// The outcome if `limit` ends the search now.
     pub fn stopped_by(&self, limit: Limit) -> Outcome {
+        // The final pass gets its time after the limit.
+        let pace = Pace {
+            stop_at: Some(Instant::now()),
+            ..Pace::unlimited()
+        };
         self.best
             .clone()
+            .map(|best| self.polish(best, &pace))
             .map_or(Outcome::Stopped(limit), |solution| {
                 Outcome::Solved(solution, Some(limit))
             })
@@ -246,7 +286,7 @@ impl<'a> Attempt<'a> {
             .level
             .replay(steps)
             .map_err(|why| wrong(why.to_string()))?;
-        if is_proved && self.config.objective.count(&solution) != self.gauge.read().lower_bound {
+        if is_proved && self.config.objective.count(&solution) != self.gauge.bound() {
             return Err(wrong("its length differs from the proved bound".into()));
         }
         Ok(solution)

@@ -3,6 +3,7 @@
 use super::{Attempt, Stage};
 use crate::job::folder::{Checkpoint, SavedSearch};
 use crate::job::record::fingerprint;
+use crate::job::schedule::Schedule;
 use crate::search::SavedProver;
 use crate::store::{self, Loader, Saver, Store, StoreError};
 
@@ -16,7 +17,21 @@ impl Attempt<'_> {
             Stage::Proving {
                 prover,
                 is_collecting: false,
-            } => prover.save(saver).map(SavedSearch::Proving),
+            } => {
+                let prover = prover.save(saver)?;
+                Ok(
+                    match self
+                        .schedule
+                        .as_mut()
+                        .map(|schedule| schedule.save(saver))
+                        .transpose()?
+                        .flatten()
+                    {
+                        Some(schedule) => SavedSearch::InRounds(prover, schedule),
+                        None => SavedSearch::Proving(prover),
+                    },
+                )
+            }
             Stage::Proving {
                 prover,
                 is_collecting: true,
@@ -49,6 +64,14 @@ impl Attempt<'_> {
             ) => {
                 prover.load(saved, &loader)?;
                 *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
+                self.schedule.iter_mut().for_each(Schedule::load_plain);
+            }
+            (SavedSearch::InRounds(saved, rounds), Stage::Proving { prover, .. }) => {
+                // Layers under a bound are of no use without it.
+                if let Some(schedule) = &mut self.schedule {
+                    prover.load(saved, &loader)?;
+                    schedule.load(rounds, &loader)?;
+                }
             }
             (SavedSearch::Choosing(saved), _) => {
                 let mut chooser = self.chooser(saved.costs);

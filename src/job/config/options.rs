@@ -9,6 +9,7 @@ use super::declare::{choices, options};
 use super::{Size, TimeLimits};
 use crate::format::Orders;
 use crate::level::Solution;
+use crate::prune::MOST_PATTERN_BOXES;
 
 options! {
     /// Cap on the peak resident size of the whole process, mapped pages included. By default it
@@ -86,6 +87,41 @@ options! {
 
     /// Drop states in which a box can never move again and is not on a target.
     freeze: bool = true, KeyOnly, ShapesSearch;
+
+    /// Go on from the plain search to bounds, rounds and a finder. Off, the keys from here to
+    /// `table-share` do nothing.
+    rounds: bool = true, KeyOnly, ShapesSearch;
+
+    /// Round every bound up to the parity that all solutions have.
+    parity: bool = true, KeyOnly, ShapesSearch;
+
+    /// Bound by the cheapest matching of boxes to targets; without one, a state is dead.
+    matching: bool = true, KeyOnly, ShapesSearch;
+
+    /// In the matching, take frozen boxes as walls.
+    frozen_walls: bool = true, KeyOnly, ShapesSearch;
+
+    /// The most boxes in a pattern, up to 4. Under 2 there are none.
+    pattern_boxes: usize = 4, KeyOnly, ShapesSearch, check_pattern_boxes;
+
+    /// Bound by what the boxes of a pattern cost together. Off, patterns only tell deadlocks.
+    penalties: bool = true, KeyOnly, ShapesSearch;
+
+    /// Where a closed area must be opened, try only the pushes into it. Forward only.
+    pi_corrals: bool = true, KeyOnly, ShapesSearch;
+
+    /// The most states that the plain search expands before the bounds are engaged.
+    patience: u64 = 6_000_000, KeyOnly, KeepsTables;
+
+    /// The bound of the round, until that is proved too low. By default each is chosen so that the
+    /// work grows about threefold.
+    round_bound: Option<u64> = None, KeyOnly, KeepsTables;
+
+    /// The finder's share of the searching, in percent, up to 99. At 0 there is no finder.
+    finder_share: u64 = 35, KeyOnly, KeepsTables, check_finder_share;
+
+    /// The most of the work that may go into building patterns, in percent.
+    table_share: u64 = 35, KeyOnly, KeepsTables, check_share;
 
     /// Which instructions the kernels use: `portable` switches off BMI2 and AVX2. The results are
     /// the same.
@@ -182,6 +218,26 @@ impl Config {
     pub(crate) fn orders(&self) -> Orders {
         Orders([self.box_order.clone(), self.goal_order.clone()])
     }
+}
+
+fn at_most(value: u64, most: u64) -> Result<(), String> {
+    if value <= most {
+        Ok(())
+    } else {
+        Err(format!("expected a number from 0 to {most}"))
+    }
+}
+
+fn check_pattern_boxes(boxes: &usize) -> Result<(), String> {
+    at_most(*boxes as u64, MOST_PATTERN_BOXES as u64)
+}
+
+fn check_finder_share(share: &u64) -> Result<(), String> {
+    at_most(*share, 99)
+}
+
+fn check_share(share: &u64) -> Result<(), String> {
+    at_most(*share, 100)
 }
 
 fn check_threads(threads: &Option<usize>) -> Result<(), String> {

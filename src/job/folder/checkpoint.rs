@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
 use crate::job::record::Record;
+use crate::job::schedule::SavedSchedule;
 use crate::search::{SavedChooser, SavedProver};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, SavedFiles, SavedTable, StoreError, encoding};
@@ -17,6 +18,7 @@ pub enum SavedSearch {
     /// The growing layer has met, and keeps only its meetings.
     Collecting(SavedProver),
     Choosing(SavedChooser),
+    InRounds(SavedProver, SavedSchedule),
 }
 
 impl SavedSearch {
@@ -24,12 +26,21 @@ impl SavedSearch {
         match self {
             Self::Proving(prover) | Self::Collecting(prover) => prover.tables().collect(),
             Self::Choosing(chooser) => chooser.tables().collect(),
+            Self::InRounds(prover, schedule) => {
+                prover.tables().chain([&schedule.patterns]).collect()
+            }
         }
     }
 
     fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
         match self {
-            Self::Proving(prover) | Self::Collecting(prover) => {
+            Self::Proving(prover) => drop(prover.keep_whole(is_whole)),
+            Self::InRounds(prover, schedule) => {
+                prover.keep_whole(is_whole);
+                schedule.keep_whole(is_whole);
+            }
+            // A round that has met holds every optimal path, and will meet again without its bound.
+            Self::Collecting(prover) => {
                 if !prover.keep_whole(is_whole) {
                     *self = Self::Proving(std::mem::take(prover));
                 }

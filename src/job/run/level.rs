@@ -30,9 +30,11 @@ impl Run<'_> {
     ) -> Result<(Outcome, Result<()>)> {
         let (job, started) = (self.job, Instant::now());
         record.reopen(&job.config);
-        let Some(plan) =
-            (job.plan_memory)(machine::memory_left(job.limits.memory), job.limits.threads)
-        else {
+        let Some(plan) = (job.plan_memory)(
+            job.config
+                .planned_memory(level, machine::memory_left(job.limits.memory)),
+            job.limits.threads,
+        ) else {
             return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
         };
         let (folder, checkpoint) = job.folder.take_up(record.level)?;
@@ -44,7 +46,14 @@ impl Run<'_> {
             Arc::clone(&store),
             Arc::clone(&self.pool),
         );
-        attempt.best = record.replayed(level)?;
+        attempt.best = record
+            .replayed(level)?
+            .into_iter()
+            .chain(job.initial.clone())
+            .min_by_key(|best| job.config.objective.count(best));
+        if job.config.has_schedule(level) {
+            attempt.gauge.know_bound(record.lower_bound);
+        }
         if let Some(Err(error)) = checkpoint.map(|checkpoint| attempt.load(&checkpoint, &store)) {
             let limit = Limit::behind(&error).ok_or(error)?;
             drop((attempt, store));

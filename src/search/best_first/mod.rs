@@ -88,7 +88,7 @@ impl<K: Key> BestFirst for Trees<K> {
                 .expect("some side grows");
             let taken = tree.grow(setup, slice.min(allowed), pace);
             setup.gauge.note_expanded(tree.side, tree.expanded);
-            setup.gauge.raise_bound(tree.lower_bound.into());
+            setup.gauge.know_bound(tree.lower_bound.into());
             match taken? {
                 Taken::Goal(pushes) if setup.ranking == Ranking::AStar => {
                     return Ok(Verdict::Optimal(pushes));

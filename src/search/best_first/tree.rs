@@ -222,15 +222,7 @@ impl<K: Key> Tree<K> {
         if self.side == Side::Forward {
             keys.reverse();
         }
-        let position = |key: &K| setup.space.packing.unpack(key);
-        keys.windows(2)
-            .filter_map(|pair| {
-                setup
-                    .space
-                    .board
-                    .push_between(&position(pair[0]), &position(pair[1]))
-            })
-            .collect()
+        setup.space.pushes_along(keys.into_iter())
     }
 }
 

@@ -98,6 +98,14 @@ impl<K: Key> Crew<K> {
         &mut self.workers[0].reader
     }
 
+    /// [`Self::share`], for work that needs no buffers.
+    pub fn each<T: Send>(&mut self, tools: &mut [T], work: impl Fn(&mut T) + Sync) -> Result<()> {
+        self.share(tools, |_, tool| {
+            work(tool);
+            Ok(())
+        })
+    }
+
     /// Runs `work` once for each of `tools`, at most one for each thread, and waits for all.
     pub(super) fn share<T: Send>(
         &mut self,

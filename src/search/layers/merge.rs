@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::crew::Worker;
 use super::{Crew, Run, ranges};
 use crate::search::Pace;
+use crate::search::filter::Filter;
 use crate::store::sorted::{compact, keep_least, unite};
 use crate::store::{Key, KeyRange, Result, Table, TableKind, TableWriter};
 
@@ -21,6 +22,8 @@ pub struct Sieve<'a, K> {
     pub within: Option<Within<'a, K>>,
     /// Of keys that differ only in this many low bits, the least is kept.
     pub cost_bits: usize,
+    /// Comes last, and so sees each new state once, in key order.
+    pub filter: Option<Filter<'a>>,
 }
 
 pub struct Within<'a, K> {
@@ -36,6 +39,7 @@ impl<K> Sieve<'_, K> {
             meeting: None,
             within: None,
             cost_bits: 0,
+            filter: None,
         }
     }
 }
@@ -75,27 +79,33 @@ impl<K: Key> Merge<'_, K> {
             .chain(self.sieve.meeting)
             .chain(within)
             .collect();
-        let ranges = ranges::cut(
-            self.range,
-            self.runs,
-            &sifted,
-            self.sieve.cost_bits,
-            &store.plan,
-        );
+        let ranges = ranges::cut(self.range, self.runs, &sifted, self.sieve, &store.plan);
         let writer = TableWriter::new(&store, self.kind);
-        let (next, ending, met) = (
-            AtomicUsize::new(0),
-            AtomicBool::new(false),
-            Mutex::new(None),
-        );
+        let (next, ending) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let (abandoned, met) = (AtomicUsize::new(usize::MAX), Mutex::new(None));
 
-        // Ranges are taken in order and always finished, so those that are done are a prefix.
+        // Ranges are taken in order, so those before the first that was given up are all done.
         let take = || {
-            if ending.load(Relaxed) {
-                None
-            } else {
-                ranges.get(next.fetch_add(1, Relaxed))
+            (!ending.load(Relaxed))
+                .then(|| next.fetch_add(1, Relaxed))
+                .filter(|&index| index < ranges.len())
+        };
+        let merge_range = |index: usize, worker: &mut Worker<K>| {
+            if let Some(key) = self.sift(&ranges[index], worker)? {
+                let mut met = met.lock().expect("no worker panics");
+                *met = Some(met.map_or(key, |other: K| other.min(key)));
+                return Ok(false);
             }
+            if self
+                .sieve
+                .filter
+                .as_ref()
+                .is_some_and(|filter| !filter.apply(&mut worker.keys, self.pace))
+            {
+                abandoned.fetch_min(index, Relaxed);
+                return Ok(false);
+            }
+            writer.add(&worker.keys, &mut worker.writer).map(|()| true)
         };
         crew.share(
             &mut vec![(); ranges.len().min(store.plan.threads)],
@@ -103,31 +113,25 @@ impl<K: Key> Merge<'_, K> {
                 if ranges.len() > 16 {
                     worker.reserve(store.plan.buffer_keys::<K>());
                 }
-                while let Some(range) = take() {
-                    let meeting = self.sift(range, worker).and_then(|meeting| {
-                        writer.add(
-                            if meeting.is_some() { &[] } else { &worker.keys },
-                            &mut worker.writer,
-                        )?;
-                        Ok(meeting)
-                    });
-                    if !matches!(meeting, Ok(None)) || self.pace.is_due() {
+                while let Some(index) = take() {
+                    let goes_on = merge_range(index, worker);
+                    if !matches!(goes_on, Ok(true)) || self.pace.is_due() {
                         ending.store(true, Relaxed);
                     }
-                    if let Some(key) = meeting? {
-                        let mut met = met.lock().expect("no worker panics");
-                        *met = Some(met.map_or(key, |other: K| other.min(key)));
-                    }
+                    goes_on?;
                 }
                 Ok(())
             },
         )?;
-        Ok(match met.into_inner().expect("no worker panics") {
-            Some(key) => Merged::Met(key),
-            None => Merged::Keys {
-                table: writer.finish()?,
-                paused_at: ranges.get(next.into_inner()).map(|range| range.from),
-            },
+        if let Some(key) = met.into_inner().expect("no worker panics") {
+            return Ok(Merged::Met(key));
+        }
+        let paused_at = ranges
+            .get(next.into_inner().min(abandoned.into_inner()))
+            .map(|range| range.from);
+        Ok(Merged::Keys {
+            table: writer.finish_below(paused_at)?,
+            paused_at,
         })
     }
 

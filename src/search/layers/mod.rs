@@ -16,7 +16,7 @@ pub use crew::{Crew, Expanders, Pool};
 pub use growth::{Grown, Growth, Recipe};
 pub use merge::{Sieve, Within};
 pub use saved::SavedGrowth;
-pub use sink::{Expander, Flow, Halt, Sink};
+pub use sink::{Expander, Flow, Halt, Sink, all_children};
 
 use crate::store::{Reservation, Table};
 

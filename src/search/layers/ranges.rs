@@ -3,11 +3,13 @@
 //! A range's keys must fit a worker's buffer. It should be small, to stay in the cache and to
 //! let a pause come soon, but each range decodes a block of every table at its edge.
 
-use super::Run;
+use super::{Run, Sieve};
 use crate::store::{Key, KeyRange, MemoryPlan, Table};
 
 /// Work is counted in keys of runs; this many keys of other tables cost as much as one.
 const SIFTED_PER_MERGED: usize = 6;
+/// A filter makes each key about this much dearer.
+const FILTERED_PER_MERGED: usize = 16;
 const LEAST_WORK: usize = 1 << 10;
 const USUAL_WORK: usize = 1 << 16;
 const MOST_WORK: usize = 1 << 22;
@@ -23,7 +25,7 @@ pub(super) fn cut<K: Key>(
     whole: KeyRange<K>,
     runs: &[Run<K>],
     sifted: &[&Table<K>],
-    cost_bits: usize,
+    sieve: &Sieve<K>,
     plan: &MemoryPlan,
 ) -> Vec<KeyRange<K>> {
     let mut marks = Vec::new();
@@ -71,14 +73,19 @@ pub(super) fn cut<K: Key>(
     // Keys that differ only in cost must meet in one range.
     marks
         .iter_mut()
-        .for_each(|mark| mark.key = mark.key.with_low(cost_bits, 0));
+        .for_each(|mark| mark.key = mark.key.with_low(sieve.cost_bits, 0));
     marks.retain(|mark| whole.contains(&mark.key));
     marks.sort_unstable_by_key(|mark| mark.key);
 
     let capacity = plan.buffer_keys::<K>();
     let most_merged = capacity.saturating_sub(edge_keys).max(capacity / 4);
-    let least_work = edge_work.clamp(LEAST_WORK, MOST_WORK);
-    let usual_work = (16 * edge_work).clamp(USUAL_WORK, MOST_WORK);
+    let dearer = if sieve.filter.is_some() {
+        FILTERED_PER_MERGED
+    } else {
+        1
+    };
+    let least_work = edge_work.clamp(LEAST_WORK, MOST_WORK) / dearer;
+    let usual_work = (16 * edge_work).clamp(USUAL_WORK, MOST_WORK) / dearer;
     let mut remaining: usize = marks.iter().map(|mark| mark.work).sum();
     let mut ranges = Vec::new();
     let (mut from, mut merged, mut work) = (whole.from, 0, 0);

@@ -1,6 +1,7 @@
 //! Where an expander puts the children that it makes.
 
 use crate::search::Pace;
+use crate::store::sorted::sort_distinct;
 use crate::store::{Key, KeyRange, Result, StoreError};
 
 /// Why an expander must give up its batch.
@@ -88,4 +89,22 @@ impl<K: Key> Sink<'_, K> {
             Ok(())
         }
     }
+}
+
+/// The children of a few parents, sorted and in memory.
+pub fn all_children<K: Key>(expander: &mut dyn Expander<K>, parents: &[K]) -> Result<Vec<K>> {
+    let (mut keys, pace) = (Vec::new(), Pace::unlimited());
+    let mut sink = Sink {
+        keys: &mut keys,
+        range: KeyRange::ALL,
+        capacity: usize::MAX,
+        spill: &mut |_| Ok(()),
+        pace: &pace,
+    };
+    expander.begin(parents.len() as u64);
+    if let Err(Halt::Failed(error)) = expander.expand(parents, &mut sink) {
+        return Err(*error);
+    }
+    sort_distinct(&mut keys);
+    Ok(keys)
 }

@@ -7,6 +7,7 @@
 
 mod frontier;
 mod path;
+mod round;
 mod saved;
 
 use std::sync::Arc;
@@ -15,9 +16,11 @@ use std::time::Instant;
 
 use frontier::Frontier;
 pub(super) use path::broken_path;
+pub use round::Round;
 pub use saved::SavedProver;
 
 use super::chooser::Corridor;
+use super::filter::Tally;
 use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve, Within};
 use super::report::LayerReport;
 use super::{Gauge, Pace, Space};
@@ -32,6 +35,8 @@ pub enum Verdict {
     /// The pushes of some solution, from a search that proves nothing.
     Found(Vec<Push>),
     Unsolvable,
+    /// A round has proved that every solution is longer than this, its bound.
+    Exceeded(u64),
     /// The pace asked for a pause or a stop.
     Paused,
     OutOfWork,
@@ -55,6 +60,12 @@ pub struct ProverSetup {
 pub trait Prover: Send {
     /// Searches on. After a pause or a limit it can be called again.
     fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    /// The bound must not rise, unless [`Self::restart`] comes first.
+    fn set_round(&mut self, round: Round);
+    /// Drops every layer.
+    fn restart(&mut self);
+    /// The share of its new states that this round dropped for its bound, if it is known.
+    fn share_too_far(&self) -> Option<f64>;
     /// After a solution of at least one push, turns from proving to [`Self::collect_meeting`].
     fn start_collecting(&mut self);
     /// Finishes the layer that met, for all its meetings, and then gives up the layers.
@@ -90,6 +101,12 @@ impl KeyTask for ProverSetup {
                 let space = Arc::clone(&space);
                 Expanders::new(move || space.expander(side))
             }),
+            reordering: {
+                let space = Arc::clone(&space);
+                Expanders::new(move || space.expander_with(Side::Forward, true))
+            },
+            round: Round::default(),
+            tallies: PerSide::default(),
             growing: None,
             crew: Crew::new(store, pool),
             space,
@@ -104,6 +121,10 @@ struct Bidirectional<K> {
     only: Option<Side>,
     sides: PerSide<Frontier<K>>,
     expanders: PerSide<Expanders<K>>,
+    /// For the forward side, in a round that reorders.
+    reordering: Expanders<K>,
+    round: Round,
+    tallies: PerSide<Tally>,
     growing: Option<Growing<K>>,
     crew: Crew<K>,
     gauge: Arc<Gauge>,
@@ -122,6 +143,18 @@ impl<K: Key> Prover for Bidirectional<K> {
 
     fn load(&mut self, saved: &SavedProver, loader: &Loader) -> Result<()> {
         self.restore(saved, loader)
+    }
+
+    fn set_round(&mut self, round: Round) {
+        self.round = round;
+    }
+
+    fn restart(&mut self) {
+        self.drop_layers();
+    }
+
+    fn share_too_far(&self) -> Option<f64> {
+        round::share_too_far(&self.tallies)
     }
 
     fn start_collecting(&mut self) {
@@ -155,10 +188,15 @@ impl<K: Key> Prover for Bidirectional<K> {
 
     fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
         loop {
+            if let Some(bound) = self.exceeded_bound() {
+                return Ok(Verdict::Exceeded(bound));
+            }
             let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
             let side = growing.side;
             match self.grow(&mut growing, false, pace) {
-                Ok(Grown::Layer(layer)) if layer.is_empty() => return Ok(Verdict::Unsolvable),
+                Ok(Grown::Layer(layer)) if layer.is_empty() => {
+                    return Ok(self.verdict_on_running_out(side));
+                }
                 Ok(Grown::Layer(layer)) => self.record(growing, layer),
                 unfinished => {
                     self.growing = Some(growing);
@@ -245,9 +283,19 @@ impl<K: Key> Bidirectional<K> {
         } else {
             Sieve {
                 without: self.sides[side].seen_by_next(),
+                filter: self.round.filter(
+                    side,
+                    self.sides[side].layers().len(),
+                    &self.tallies[side],
+                ),
                 meeting,
                 ..Sieve::open()
             }
+        };
+        let expanders = if self.round.reorders && side == Side::Forward {
+            &mut self.reordering
+        } else {
+            &mut self.expanders[side]
         };
         let grown = self.gauge.count(
             side,
@@ -261,7 +309,7 @@ impl<K: Key> Bidirectional<K> {
                     pace,
                     reached,
                 };
-                growth.advance(&recipe, &mut self.expanders[side], &mut self.crew)
+                growth.advance(&recipe, expanders, &mut self.crew)
             },
         );
         growing.seconds += started.elapsed().as_secs_f64();

@@ -118,6 +118,9 @@ impl<K: Key> Bidirectional<K> {
                 seconds: *seconds,
             });
         }
+        Side::BOTH
+            .into_iter()
+            .for_each(|side| *self.tallies[side].is_partial.get_mut() = true);
         *self.gauge.lock() = saved.report.clone();
         Ok(())
     }

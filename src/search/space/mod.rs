@@ -13,9 +13,9 @@ use std::sync::Arc;
 pub use cells::CellExpander;
 
 use super::layers::Expander;
-use crate::board::{Board, Cell, Packing, Side, WALL, Walker};
+use crate::board::{Board, Cell, Packing, Push, Side, WALL, Walker};
 use crate::level::Direction;
-use crate::prune::{BoxMoves, Rules};
+use crate::prune::{BoundRules, BoxMoves, Geometry, Rules};
 use crate::store::{Key, encoding};
 
 /// The widest key that the bitboard code is compiled for.
@@ -132,13 +132,40 @@ impl Space {
         crc32fast::hash(&encoding::to_bytes(&(places, self.packing.signature())))
     }
 
+    /// `None` if the level is too large for bounds.
+    pub fn geometry(&self, side: Side, rules: BoundRules) -> Option<Arc<Geometry>> {
+        Geometry::new(&self.board, &self.moves, side, rules)
+    }
+
+    /// The pushes between the states of a path from the start. A step that only walks has none.
+    pub fn pushes_along<'a, K: Key>(&self, path: impl Iterator<Item = &'a K>) -> Vec<Push> {
+        let mut positions = path.map(|key| self.packing.unpack(key)).peekable();
+        let pairs = std::iter::from_fn(|| {
+            Some(
+                self.board
+                    .push_between(&positions.next()?, positions.peek()?),
+            )
+        });
+        pairs.flatten().collect()
+    }
+
     pub fn expander<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {
+        self.expander_with(side, false)
+    }
+
+    /// With `reorders`, the forward side leaves out pushes that a PI-corral makes needless, where
+    /// the level fits bitboards.
+    pub fn expander_with<K: Key>(
+        self: &Arc<Self>,
+        side: Side,
+        reorders: bool,
+    ) -> Box<dyn Expander<K>> {
         if self.puzzle.metric == Metric::Moves {
             return Box::new(steps::StepExpander::new(self, side));
         }
         let dense = match self.kernel {
-            Kernel::Fastest => dense::expander(self, side, cpu::Features::detect()),
-            Kernel::Portable => dense::expander(self, side, None),
+            Kernel::Fastest => dense::expander(self, side, reorders, cpu::Features::detect()),
+            Kernel::Portable => dense::expander(self, side, reorders, None),
             #[cfg(test)]
             Kernel::CellByCell => None,
         };

@@ -139,10 +139,22 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         let boxes = Bits::join(std::array::from_fn(|lane| group[first + lane].bits));
         let free = *floor ^ boxes;
         let region = players.flood(free, freeze.stride);
+        let mut ends = free;
+        if let Some(corrals) = &self.tables.corrals {
+            let mut areas = region.split();
+            for (area, parent) in areas
+                .iter_mut()
+                .zip(&group[first..])
+                .filter(|(area, _)| !area.is_empty())
+            {
+                *area = corrals.area_to_open(parent.bits, *area);
+            }
+            ends = ends & Bits::join(areas);
+        }
         for direction in Direction::ALL {
             let (back, stride) = (direction.opposite(), freeze.stride);
             let has_room = match freeze.side {
-                Side::Forward => region.step(direction, stride) & free.step(back, stride),
+                Side::Forward => region.step(direction, stride) & ends.step(back, stride),
                 Side::Backward => (region & free.step(back, stride)).step(back, stride),
             };
             let movers = boxes & freeze.movable[direction.index()] & has_room;

@@ -24,6 +24,7 @@ const CACHE_BYTES: usize = 256 << 10;
 pub fn expander<K: Key>(
     space: &Arc<Space>,
     side: Side,
+    reorders: bool,
     features: Option<Features>,
 ) -> Option<Box<dyn Expander<K>>> {
     let layout = space.board.layout?;
@@ -32,12 +33,12 @@ pub fn expander<K: Key>(
         return None;
     }
     Some(match layout.words {
-        1 => Dense::<K, 1>::boxed(space, layout, side, features),
-        2 => Dense::<K, 2>::boxed(space, layout, side, features),
-        3 => Dense::<K, 3>::boxed(space, layout, side, features),
-        4 => Dense::<K, 4>::boxed(space, layout, side, features),
-        6 => Dense::<K, 6>::boxed(space, layout, side, features),
-        _ => Dense::<K, 8>::boxed(space, layout, side, features),
+        1 => Dense::<K, 1>::boxed(space, layout, side, reorders, features),
+        2 => Dense::<K, 2>::boxed(space, layout, side, reorders, features),
+        3 => Dense::<K, 3>::boxed(space, layout, side, reorders, features),
+        4 => Dense::<K, 4>::boxed(space, layout, side, reorders, features),
+        6 => Dense::<K, 6>::boxed(space, layout, side, reorders, features),
+        _ => Dense::<K, 8>::boxed(space, layout, side, reorders, features),
     })
 }
 
@@ -54,11 +55,12 @@ impl<K: Key, const N: usize> Dense<K, N> {
         space: &Space,
         layout: Layout,
         side: Side,
+        reorders: bool,
         features: Option<Features>,
     ) -> Box<dyn Expander<K>> {
         let room = batch::most_moves(space.board.goals.len());
         Box::new(Self {
-            tables: Tables::new(space, layout, side),
+            tables: Tables::new(space, layout, side, reorders),
             recent: Vec::new(),
             moves: vec![0; room],
             candidates: vec![Candidate::BLANK; room],

@@ -2,7 +2,7 @@
 
 use crate::board::{Bits, Cell, Layout, Side};
 use crate::level::Direction;
-use crate::prune::BitFreeze;
+use crate::prune::{BitFreeze, Corrals};
 use crate::search::Space;
 use crate::store::Key;
 
@@ -27,10 +27,11 @@ pub struct Tables<K, const N: usize> {
     pub player_bits: usize,
     pub freeze: BitFreeze<N>,
     pub tests_freeze: bool,
+    pub corrals: Option<Corrals<N>>,
 }
 
 impl<K: Key, const N: usize> Tables<K, N> {
-    pub fn new(space: &Space, layout: Layout, side: Side) -> Self {
+    pub fn new(space: &Space, layout: Layout, side: Side, reorders: bool) -> Self {
         let Space {
             board,
             packing,
@@ -86,7 +87,14 @@ impl<K: Key, const N: usize> Tables<K, N> {
             }),
             off_target: !set(&mut board.target(side).iter().copied()),
         };
+        let corrals = Corrals {
+            floor: set(&mut board.cells()),
+            goals: !freeze.off_target,
+            movable: freeze.movable,
+            stride: layout.stride,
+        };
         Self {
+            corrals: (reorders && side == Side::Forward).then_some(corrals),
             moves,
             alone: (0..N * 64).map(|spot| Bits::from_iter([spot])).collect(),
             floor: set(&mut board.cells()),

@@ -1,0 +1,105 @@
+//! The finder's turns: one beam after another, each side in turn, ever wider.
+
+use super::Schedule;
+use crate::board::Side;
+use crate::search::{self, Beam, BeamSetup, Pace, Sweep, Verdict};
+use crate::store::Result;
+
+/// The work of ranking the children of one state.
+const BEAM_WORK: u64 = 25;
+const FIRST_WIDTH: u64 = 32;
+/// Bounds how long a pause waits for a layer.
+const MOST_WIDTH: u64 = 1 << 15;
+const SIDES: [Side; 3] = [Side::Forward, Side::Backward, Side::Forward];
+/// A layer's children take about as much memory as this many layers.
+const CHILDREN_IN_LAYERS: u64 = 40;
+
+#[derive(Default)]
+pub struct Finder(Option<Running>);
+
+struct Running {
+    beam: Box<dyn Beam>,
+    side: Side,
+    width: u64,
+}
+
+impl Finder {
+    pub fn drop_beam(&mut self) {
+        self.0 = None;
+    }
+}
+
+impl Schedule<'_> {
+    /// The last of the limit on work goes to the prover, which can stop on the very state.
+    pub(super) fn is_finders_turn(&self, pace: &Pace) -> bool {
+        let (share, state) = (self.shared.config.finder_share, &self.state);
+        let width = self.finder.0.as_ref().map_or(0, |running| running.width);
+        let has_room = self.shared.gauge.expanded() + width < pace.most_expanded;
+        has_room && state.finder_work * 100 < (state.finder_work + state.prover_work + 1) * share
+    }
+
+    pub(super) fn find(&mut self, upper: Option<u64>, pace: &Pace) -> Result<Option<Verdict>> {
+        let Some(mut running) = self.finder.0.take().or_else(|| self.next_beam(upper)) else {
+            self.state.finder_work += self.slice();
+            return Ok(None);
+        };
+        let sweep = running.beam.advance(pace)?;
+        let expanded = if let Sweep::Expanded(count) = sweep {
+            count
+        } else {
+            0
+        };
+        self.shared.gauge.add_expanded(running.side, expanded);
+        self.state.finder_work += (expanded + 1) * BEAM_WORK;
+        match sweep {
+            Sweep::Expanded(_) | Sweep::Stopped => self.finder.0 = Some(running),
+            Sweep::Ended => self.state.beams += 1,
+            Sweep::Found(pushes) => {
+                self.state.beams += 1;
+                return Ok(Some(Verdict::Found(pushes)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` if there is nothing left to find, or no room.
+    fn next_beam(&self, upper: Option<u64>) -> Option<Running> {
+        let (shared, number) = (&self.shared, self.state.beams);
+        let (lower, turn) = (shared.gauge.bound(), number / SIDES.len() as u64);
+        let most_pushes = upper
+            .map_or(Some(2 * lower + 50), |upper| upper.checked_sub(self.unit()))
+            .filter(|&most| most >= lower)?;
+        let key_bytes = shared
+            .space
+            .packing
+            .key_bits()
+            .div_ceil(64)
+            .next_power_of_two() as u64
+            * 8;
+        let fitting = shared.spare_bytes()
+            / 2
+            / ((most_pushes + CHILDREN_IN_LAYERS) * key_bytes * search::BEAM_BYTES_PER_KEY_BYTE);
+        let width = (FIRST_WIDTH << turn.min(16)).min(MOST_WIDTH).min(fitting);
+        let side = shared
+            .config
+            .only_side()
+            .unwrap_or(SIDES[number as usize % SIDES.len()]);
+        let setup = BeamSetup {
+            space: shared.space.clone(),
+            side,
+            judge: self.tables.as_ref()?.judges[side].clone(),
+            reorders: side == Side::Forward && shared.config.pi_corrals,
+            width: width as usize,
+            most_pushes: most_pushes as u32,
+            least_pushes: lower as u32,
+            variant: number + turn,
+            store: shared.store.clone(),
+            pool: shared.pool.clone(),
+        };
+        (width > 0).then(|| Running {
+            beam: search::beam(setup),
+            side,
+            width,
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! The schedule as a checkpoint holds it. A beam starts again; finished patterns are a table.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Schedule, State, Tables};
+use crate::board::{PerSide, Side};
+use crate::prune::{Bounds, Pattern, Patterns};
+use crate::store::{
+    Codec, KeyRange, Loader, Result, SavedTable, Saver, StoreError, Table, TableKind, TableWriter,
+};
+
+/// Set in the key of a backward pattern.
+const BACKWARD: u128 = 1 << 127;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedSchedule {
+    state: State,
+    pub patterns: SavedTable,
+}
+
+impl SavedSchedule {
+    /// Patterns that are lost are built again.
+    pub fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
+        if !is_whole(&self.patterns) {
+            (self.patterns, self.state.pattern_boxes) = (SavedTable::default(), 0);
+        }
+    }
+}
+
+impl Schedule<'_> {
+    /// `None` while the plain prover is all there is.
+    pub fn save(&mut self, saver: &mut Saver) -> Result<Option<SavedSchedule>> {
+        let mut saved = SavedSchedule {
+            state: self.state.clone(),
+            patterns: SavedTable::default(),
+        };
+        let Some(tables) = self.tables.as_mut().filter(|_| self.state.is_engaged) else {
+            return Ok(None);
+        };
+        if tables.building.is_some() {
+            // Else a job that is killed often would do nothing but start on them again.
+            saved.state.build_after = 2 * self.state.work();
+        }
+        if tables.stored.is_none() {
+            let of_side = |side: Side, tag: u128| {
+                tables.judges[side]
+                    .bounds
+                    .patterns
+                    .list
+                    .iter()
+                    .map(move |pattern| pattern.to_key() | tag)
+            };
+            let mut keys: Vec<_> = of_side(Side::Forward, 0)
+                .chain(of_side(Side::Backward, BACKWARD))
+                .collect();
+            keys.sort_unstable();
+            tables.stored = match TableWriter::write(
+                &self.shared.store,
+                TableKind::Run,
+                &keys,
+                &mut Codec::new(),
+            ) {
+                Err(StoreError::DiskLimit | StoreError::MemoryLimit) => None,
+                table => Some(table?),
+            };
+        }
+        saver.write_out(&mut tables.stored)?;
+        match &tables.stored {
+            Some(table) => saved.patterns = saver.add(table),
+            None => saved.state.pattern_boxes = 0,
+        }
+        Ok(Some(saved))
+    }
+
+    /// Takes up a search that the plain prover had alone.
+    pub fn load_plain(&mut self) {
+        self.state.prover_work = self.shared.gauge.expanded();
+        self.state.round.expanded = self.state.prover_work;
+    }
+
+    pub fn load(&mut self, saved: &SavedSchedule, loader: &Loader) -> Result<()> {
+        self.state = saved.state.clone();
+        self.raise(saved.state.proved);
+        let (stored, mut lists): (Table<u128>, PerSide<Vec<_>>) =
+            (loader.load(&saved.patterns)?, PerSide::default());
+        stored.scan(&KeyRange::ALL, &mut Codec::new(), |keys| {
+            for &key in keys {
+                lists[if key & BACKWARD == 0 {
+                    Side::Forward
+                } else {
+                    Side::Backward
+                }]
+                .push(Pattern::from_key(key));
+            }
+        })?;
+        self.tables = Tables::new(&self.shared).map(|bare| {
+            let judges = PerSide::from_fn(|side| {
+                let geometry = bare.judges[side].bounds.geometry.clone();
+                let patterns = Patterns::new(
+                    &geometry.wide,
+                    geometry.board.cell_count(),
+                    std::mem::take(&mut lists[side]),
+                );
+                self.shared.judge(Bounds {
+                    geometry,
+                    patterns: patterns.into(),
+                })
+            });
+            Tables {
+                judges,
+                building: None,
+                stored: Some(stored),
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Rounds, bounds, patterns, corrals and the finder together, against the brute force.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use fastrand::Rng;
+
+use crate::job::Outcome;
+use crate::job::attempt::Attempt;
+use crate::job::config::{Config, Sides};
+use crate::level::Level;
+use crate::search::{Pace, RoundRecord};
+use crate::store::MemoryPlan;
+use crate::testing::levels::{Sample, random_room, samples, shipped};
+use crate::testing::{ScratchStore, brute, cramped_plan, roomy_plan};
+
+/// Engages the bounds at once, with each rule on or off.
+pub fn random_config(rng: &mut Rng) -> Config {
+    let mut mostly = || rng.u8(..4) > 0;
+    Config {
+        dead_squares: mostly(),
+        freeze: mostly(),
+        parity: mostly(),
+        matching: mostly(),
+        frozen_walls: mostly(),
+        penalties: mostly(),
+        pi_corrals: mostly(),
+        pattern_boxes: rng.usize(..=4),
+        patience: rng.choice([0, 0, 5, 80]).unwrap(),
+        round_bound: (rng.u8(..5) == 0).then(|| rng.u64(..30)),
+        finder_share: rng.choice([0, 0, 10, 60]).unwrap(),
+        table_share: rng.choice([50, 100, 100]).unwrap(),
+        direction: rng
+            .choice([Sides::Both, Sides::Both, Sides::Forward, Sides::Backward])
+            .unwrap(),
+        ..Config::default()
+    }
+}
+
+#[derive(Debug, PartialEq)]
+struct Run {
+    outcome: Outcome,
+    expanded: u64,
+    rounds: Vec<RoundRecord>,
+}
+
+/// Pauses as often as it can, and holds the lower bound against `fewest` at each pause.
+fn run(level: &Level, config: &Config, plan: MemoryPlan, fewest: Option<u64>) -> Run {
+    let scratch = ScratchStore::new(plan, u64::MAX);
+    let mut attempt = Attempt::new(level, config, Arc::clone(&scratch.store), Arc::default());
+    let context = || format!("{config:?}\n{}", level.rows().join("\n"));
+    let pace = Pace {
+        pause_at: Some(Instant::now()),
+        ..Pace::unlimited()
+    };
+    let outcome = loop {
+        let outcome = attempt
+            .advance(&pace)
+            .unwrap_or_else(|error| panic!("{error} {}", context()));
+        assert!(
+            attempt.gauge.bound() <= fewest.unwrap_or(u64::MAX),
+            "{}",
+            context()
+        );
+        if let Some(outcome) = outcome {
+            break outcome;
+        }
+    };
+    assert!(
+        matches!(outcome, Outcome::Optimal(_) | Outcome::Unsolvable),
+        "{}",
+        context()
+    );
+    assert_eq!(
+        outcome.solution().map(|solution| solution.metrics().pushes),
+        fewest,
+        "{}",
+        context()
+    );
+    Run {
+        outcome,
+        expanded: attempt.gauge.expanded(),
+        rounds: attempt.gauge.take_rounds(),
+    }
+}
+
+#[test]
+fn random_settings_agree_with_brute_force() {
+    let mut rng = Rng::with_seed(1);
+    let (mut several_rounds, mut with_patterns, mut closed_by_finder) = (0, 0, 0);
+    for Sample {
+        level,
+        fewest_pushes,
+    } in samples()
+    {
+        for _ in 0..6 {
+            let config = random_config(&mut rng);
+            let Run { rounds, .. } = run(level, &config, roomy_plan(1), *fewest_pushes);
+            several_rounds += usize::from(rounds.len() > 1);
+            with_patterns += usize::from(rounds.iter().any(|round| round.pattern_boxes > 1));
+            let is_short_of_it = rounds
+                .last()
+                .is_none_or(|round| round.bound.is_some() && round.bound < *fewest_pushes);
+            closed_by_finder +=
+                usize::from(config.patience == 0 && *fewest_pushes > Some(0) && is_short_of_it);
+        }
+    }
+    assert!(
+        several_rounds > 20 && with_patterns > 20 && closed_by_finder > 20,
+        "{several_rounds} {with_patterns} {closed_by_finder}"
+    );
+}
+
+#[test]
+fn threads_and_spilling_change_nothing() {
+    let mut rng = Rng::with_seed(2);
+    for Sample {
+        level,
+        fewest_pushes,
+    } in samples().step_by(3)
+    {
+        let config = random_config(&mut rng);
+        let [roomy, cramped] = [roomy_plan(1), cramped_plan(3, 512)]
+            .map(|plan| run(level, &config, plan, *fewest_pushes));
+        assert_eq!(roomy, cramped);
+    }
+}
+
+#[test]
+fn each_rule_saves_work() {
+    let level = shipped("The Ferry House");
+    let all = Config {
+        patience: 0,
+        finder_share: 0,
+        table_share: 100,
+        round_bound: Some(119),
+        ..Config::default()
+    };
+    let expanded = |config: &Config| run(&level, config, roomy_plan(2), Some(119)).expanded;
+    let least = expanded(&all);
+    for fewer in [
+        Config {
+            pi_corrals: false,
+            ..all.clone()
+        },
+        Config {
+            penalties: false,
+            ..all.clone()
+        },
+        Config {
+            pattern_boxes: 2,
+            ..all.clone()
+        },
+    ] {
+        assert!(expanded(&fewer) > least, "{fewer:?}");
+    }
+}
+
+/// `SOKODEEP_CASES=1000000 cargo test --release --lib -- --ignored many_random`
+#[test]
+#[ignore = "takes minutes"]
+fn many_random_cases_agree_with_brute_force() {
+    const SETTINGS_PER_LEVEL: u64 = 20;
+    let cases = std::env::var("SOKODEEP_CASES").map_or(20_000, |cases| cases.parse().unwrap());
+    for seed in 0..cases / SETTINGS_PER_LEVEL {
+        let mut rng = Rng::with_seed(seed);
+        let level = random_room(&mut rng);
+        let fewest = brute::fewest_pushes(&level);
+        (0..SETTINGS_PER_LEVEL)
+            .for_each(|_| drop(run(&level, &random_config(&mut rng), roomy_plan(1), fewest)));
+    }
+}

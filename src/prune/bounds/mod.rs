@@ -1,0 +1,185 @@
+//! Lower bounds on the pushes, or pulls, that a state still needs.
+//!
+//! Two bounds are taken, and the larger counts: the [matching](matching) of boxes to targets, with
+//! frozen boxes as walls, and the sum of [priced](prices) distances and [patterns](super::patterns).
+//! Each is the optimum of an easier puzzle, so neither is ever too high, and where one is infinite
+//! the state is dead. They only filter states, so they need not be consistent.
+
+mod distances;
+mod matching;
+mod prices;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use distances::{Distances, Places};
+use matching::Matching;
+pub use prices::Prices;
+
+use super::patterns::{Gains, Patterns};
+use super::{BoxMoves, WideBoard};
+use crate::board::{Board, Cell, Position, Side};
+
+/// Larger levels get no bounds: the tables grow with the square of the floor.
+const MOST_CELLS: usize = 512;
+pub const MOST_BOXES: usize = 64;
+
+/// Which parts of the bounds are switched on.
+#[derive(Clone, Copy, Debug)]
+pub struct BoundRules {
+    pub matching: bool,
+    pub frozen_walls: bool,
+    /// Without them, patterns only tell deadlocks.
+    pub penalties: bool,
+}
+
+/// What one side's bounds know of the level, whatever the state.
+pub struct Geometry {
+    pub board: Arc<Board>,
+    pub side: Side,
+    pub wide: WideBoard,
+    pub places: Places,
+    pub distances: Distances,
+    pub prices: Prices,
+    pub rules: BoundRules,
+}
+
+impl Geometry {
+    /// `None` if the level is too large.
+    pub fn new(
+        board: &Arc<Board>,
+        moves: &BoxMoves,
+        side: Side,
+        rules: BoundRules,
+    ) -> Option<Arc<Self>> {
+        if board.cell_count() > MOST_CELLS || board.goals.len() > MOST_BOXES {
+            return None;
+        }
+        let wide = WideBoard::new(board, moves, side)?;
+        let places = Places::new(board);
+        let distances = Distances::new(board, &places, side, &[]);
+        let boxes = board.source(side).to_vec();
+        let regions = wide.regions(wide.floor ^ wide.set(&boxes));
+        let (_, roomiest) =
+            regions.max_by_key(|(region, _)| region.0.map(u64::count_ones).iter().sum::<u32>())?;
+        let sources = Position {
+            boxes,
+            player: if side == Side::Forward {
+                board.start.player
+            } else {
+                roomiest
+            },
+        };
+        let mut matching = Matching::new(board);
+        matching.cost(board, &places, &distances, &sources, true);
+        let prices = Prices::new(&distances, matching.target_values());
+        Some(Arc::new(Self {
+            board: Arc::clone(board),
+            side,
+            wide,
+            places,
+            distances,
+            prices,
+            rules,
+        }))
+    }
+}
+
+/// One side's bounds as they are now. Better patterns make a new one.
+#[derive(Clone)]
+pub struct Bounds {
+    pub geometry: Arc<Geometry>,
+    pub patterns: Arc<Patterns>,
+}
+
+/// Computes bounds on one thread. It is fastest on states that differ little from the last.
+pub struct Estimator {
+    bounds: Bounds,
+    matching: Matching,
+    gains: Gains,
+    /// Distances by the set of targets that hold a frozen box, and the set that the matching has.
+    with_walls: FxHashMap<u64, Distances>,
+    walls: u64,
+    most_cached: usize,
+}
+
+impl Estimator {
+    pub fn new(bounds: &Bounds, cache_bytes: usize) -> Self {
+        let geometry = &bounds.geometry;
+        Self {
+            bounds: bounds.clone(),
+            matching: Matching::new(&geometry.board),
+            gains: Gains::default(),
+            with_walls: FxHashMap::default(),
+            walls: 0,
+            most_cached: cache_bytes / geometry.distances.bytes(),
+        }
+    }
+
+    /// `None` if the state is dead. Once a bound passes `enough`, no higher one is looked for.
+    pub fn estimate(&mut self, position: &Position, enough: u32) -> Option<u32> {
+        let Bounds { geometry, patterns } = &self.bounds;
+        let Geometry {
+            places,
+            prices,
+            rules,
+            ..
+        } = &**geometry;
+        let gain = patterns.gain(
+            &geometry.wide,
+            &position.boxes,
+            position.player,
+            &mut self.gains,
+        )?;
+        let priced = if rules.penalties {
+            prices.bound(places, position, gain)?
+        } else {
+            0
+        };
+        if priced > enough || !rules.matching {
+            return Some(priced);
+        }
+        Some(priced.max(self.matched(position)?))
+    }
+
+    /// A frozen box never moves again, so the others must go round it and cannot have its target.
+    fn matched(&mut self, position: &Position) -> Option<u32> {
+        let Geometry {
+            board,
+            side,
+            wide,
+            places,
+            distances,
+            rules,
+            ..
+        } = &*self.bounds.geometry;
+        let targets = board.target(*side);
+        let walls = if rules.frozen_walls {
+            wide.frozen_targets(&position.boxes, targets)
+        } else {
+            0
+        };
+        if self.with_walls.len() > self.most_cached {
+            self.with_walls.clear();
+        }
+        let distances = match walls {
+            0 => distances,
+            _ => self.with_walls.entry(walls).or_insert_with(|| {
+                let frozen = targets
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, _)| walls >> index & 1 == 1);
+                Distances::new(
+                    board,
+                    places,
+                    *side,
+                    &frozen.map(|(_, &cell)| cell).collect::<Vec<Cell>>(),
+                )
+            }),
+        };
+        let is_other_table = std::mem::replace(&mut self.walls, walls) != walls;
+        self.matching
+            .cost(board, places, distances, position, is_other_table)
+    }
+}

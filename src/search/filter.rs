@@ -1,0 +1,92 @@
+//! A round's filter: drops the states that are dead, or whose depth plus bound passes the round's.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crossbeam::queue::SegQueue;
+
+use super::{Pace, Space};
+use crate::board::Position;
+use crate::prune::{Bounds, Estimator};
+use crate::store::Key;
+use crate::store::sorted::compact;
+
+/// One side's bounds, for any number of threads.
+pub struct Judge {
+    space: Arc<Space>,
+    pub bounds: Bounds,
+    cache_bytes: usize,
+    idle: SegQueue<Estimator>,
+}
+
+impl Judge {
+    /// `cache_bytes` is for each thread.
+    pub fn new(space: &Arc<Space>, bounds: Bounds, cache_bytes: usize) -> Arc<Self> {
+        Arc::new(Self {
+            space: Arc::clone(space),
+            bounds,
+            cache_bytes,
+            idle: SegQueue::new(),
+        })
+    }
+
+    /// Gives `visit` each key's position and estimate, as [`Estimator::estimate`] has it.
+    /// False if a stop came first.
+    pub fn each<K: Key>(
+        &self,
+        keys: &[K],
+        enough: u32,
+        pace: &Pace,
+        mut visit: impl FnMut(&Position, Option<u32>),
+    ) -> bool {
+        let mut estimator = self
+            .idle
+            .pop()
+            .unwrap_or_else(|| Estimator::new(&self.bounds, self.cache_bytes));
+        let mut position = Position::default();
+        let is_whole = keys.chunks(256).enumerate().all(|(number, keys)| {
+            for key in keys {
+                self.space.packing.unpack_into(key, &mut position);
+                visit(&position, estimator.estimate(&position, enough));
+            }
+            keys.len() < 256 || number % 4 < 3 || !pace.must_stop()
+        });
+        self.idle.push(estimator);
+        is_whole
+    }
+}
+
+/// What a filter did to one side in one round.
+#[derive(Default)]
+pub struct Tally {
+    pub tested: AtomicU64,
+    /// States dropped for the round's bound alone. While there are none, running out proves
+    /// that there is no solution at all.
+    pub too_far: AtomicU64,
+    /// The round began before the last checkpoint, so the counts are not whole.
+    pub is_partial: AtomicBool,
+}
+
+pub struct Filter<'a> {
+    pub judge: &'a Judge,
+    /// The most that a state of this layer may still need.
+    pub room: u32,
+    pub tally: &'a Tally,
+}
+
+impl Filter<'_> {
+    /// False, with `keys` as they were, if a stop came first.
+    pub fn apply<K: Key>(&self, keys: &mut Vec<K>, pace: &Pace) -> bool {
+        let (mut kept, mut too_far) = (Vec::with_capacity(keys.len()), 0);
+        let is_whole = self.judge.each(keys, self.room, pace, |_, estimate| {
+            too_far += u64::from(estimate > Some(self.room));
+            kept.push(estimate.is_some_and(|estimate| estimate <= self.room));
+        });
+        if is_whole {
+            self.tally.tested.fetch_add(keys.len() as u64, Relaxed);
+            self.tally.too_far.fetch_add(too_far, Relaxed);
+            compact(keys, |index, _| kept[index]);
+        }
+        is_whole
+    }
+}
