@@ -2,6 +2,7 @@
 
 mod brought;
 mod exit;
+mod experiment;
 mod explain;
 mod input;
 mod jobs;
@@ -46,6 +47,9 @@ enum Command {
     Verify(verify::Args),
     /// Show the levels of a file, and what is wrong with any of them
     List(list::Args),
+    /// Compare settings and solvers on sets of levels, as a TOML file says
+    #[command(subcommand)]
+    Experiment(experiment::Command),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read the script
@@ -63,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::Jobs(args) => jobs::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
+        Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(Failure::report).into()

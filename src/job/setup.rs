@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::config::Config;
 use super::folder::{Claim, JobFolder, Opened};
 use super::machine::{self, Limits};
-use super::record::fingerprint;
+use super::record::{Record, fingerprint};
 use super::{JobError, Result, Selection, Source};
 use crate::format::Entry;
 use crate::store::MemoryPlan;
@@ -20,10 +20,20 @@ pub struct Job {
     pub config: Config,
     pub limits: Limits,
     pub(super) folder: Arc<JobFolder>,
-    /// Whether the user chose the folder, which is then always kept.
-    pub(super) is_named: bool,
+    pub(super) keeping: Keeping,
     /// Divides bytes among threads. Tests put in a plan under which small searches spill.
     pub(super) plan_memory: fn(u64, usize) -> Option<MemoryPlan>,
+}
+
+/// When a job's folder outlives its run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keeping {
+    /// The user chose the folder.
+    Always,
+    /// If a signal or a fault ends the run.
+    IfInterrupted,
+    /// The same, but only after enough work to be worth a folder in the cache.
+    IfInterruptedLate,
 }
 
 /// A job's folder, locked and checked, before its settings are chosen.
@@ -75,8 +85,48 @@ impl Job {
             config,
             limits,
             job_folder,
-            folder.is_some(),
+            folder.map_or(Keeping::IfInterruptedLate, |_| Keeping::Always),
         ))
+    }
+
+    /// A job whose folder is made only when it is needed, and stays only if the run is interrupted.
+    /// It goes on from a job that is there already. The caller sees to it that nobody else starts one.
+    pub fn start_until_finished(
+        source: Source,
+        config: Config,
+        folder: &Path,
+        repair: bool,
+    ) -> Result<Self> {
+        let keeping = Keeping::IfInterrupted;
+        if Claim::finds_job(folder)? {
+            let stored = Stored::open(folder, repair)?;
+            stored.check_same_levels(&source)?;
+            return Ok(Self {
+                keeping,
+                ..stored.resume(None, config)?
+            });
+        }
+        config.validate()?;
+        source.check(None)?;
+        let limits = Limits::resolve(&config, folder, 0);
+        let job_folder = JobFolder::new(Arc::new(RealFileSystem), None, &source, &limits);
+        job_folder.place_at(folder);
+        Ok(Self::assemble(
+            source, None, config, limits, job_folder, keeping,
+        ))
+    }
+
+    /// Removes the job in `folder`, if there is one.
+    pub fn remove(folder: &Path) -> Result<()> {
+        if folder.exists() {
+            Claim::take(Arc::new(RealFileSystem), folder, true)?.remove_job()?;
+        }
+        Ok(())
+    }
+
+    /// The latest record of a level.
+    pub fn record(&self, number: usize) -> Result<Option<Record>> {
+        Ok(self.folder.record(number)?)
     }
 
     fn assemble(
@@ -85,7 +135,7 @@ impl Job {
         config: Config,
         limits: Limits,
         folder: Arc<JobFolder>,
-        is_named: bool,
+        keeping: Keeping,
     ) -> Self {
         folder.set_request(&config, selection.as_ref());
         Self {
@@ -95,7 +145,7 @@ impl Job {
             config,
             limits,
             folder,
-            is_named,
+            keeping,
             plan_memory: MemoryPlan::new,
         }
     }
@@ -139,7 +189,12 @@ impl Stored {
         let limits = Limits::resolve(&config, self.opened.path(), self.opened.table_bytes());
         let folder = JobFolder::reopen(self.opened, &limits)?;
         Ok(Job::assemble(
-            source, selection, config, limits, folder, true,
+            source,
+            selection,
+            config,
+            limits,
+            folder,
+            Keeping::Always,
         ))
     }
 

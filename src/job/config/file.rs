@@ -114,8 +114,12 @@ impl Config {
     }
 }
 
+pub(crate) fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
 /// A TOML value as it would be written after `--set KEY=`.
-fn as_text(value: &toml::Value) -> String {
+pub(crate) fn as_text(value: &toml::Value) -> String {
     match value {
         toml::Value::String(text) => text.clone(),
         toml::Value::Float(number) => number.to_string(),
@@ -125,7 +129,7 @@ fn as_text(value: &toml::Value) -> String {
 }
 
 /// Quotes the line, since the parser's message names no key, and points out the usual slip.
-fn syntax_cause(text: &str, offset: usize, message: &str) -> String {
+pub(crate) fn syntax_cause(text: &str, offset: usize, message: &str) -> String {
     let before = text.get(..offset).unwrap_or(text);
     let start = before.rfind('\n').map_or(0, |end| end + 1);
     let line = text[start..].lines().next().unwrap_or_default().trim();
@@ -139,7 +143,7 @@ fn syntax_cause(text: &str, offset: usize, message: &str) -> String {
     format!("cannot read `{shown}`: {message}{hint}")
 }
 
-fn read_text(path: &Path) -> io::Result<String> {
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     let mut file = File::open(path)?.take(MAX_FILE_BYTES + 1);
     if file.read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {

@@ -20,6 +20,7 @@ use std::collections::BTreeMap;
 pub(crate) use declare::Declaration;
 pub use duration::TimeLimits;
 pub use error::ConfigError;
+pub(crate) use file::{as_text, is_built_in, read_text, syntax_cause};
 pub(crate) use options::OPTIONS;
 pub use options::{
     BestBy, Config, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,

@@ -149,6 +149,18 @@ impl Claim {
             .map_err(StoreError::io("create a folder in", &cache))?
             .keep();
         files.sync(&cache).map_err(StoreError::io("sync", &cache))?;
+        Self::anew(files, path)
+    }
+
+    pub fn finds_job(path: &Path) -> Result<bool> {
+        Ok(contents(path)? == Contents::Job)
+    }
+
+    /// A folder that is known to hold no job. It may be missing.
+    pub fn anew(files: Arc<dyn FileSystem>, path: PathBuf) -> Result<Self> {
+        if !path.is_dir() {
+            create(&*files, &path)?;
+        }
         let taken = || StoreError::io("lock", &path)(std::io::ErrorKind::WouldBlock.into());
         let lock = lock(&path)?.ok_or_else(taken)?;
         mark_as_ours(&*files, &path)?;

@@ -53,6 +53,8 @@ pub struct JobFolder {
 
 struct State {
     claim: Option<Claim>,
+    /// Where the folder will be made, if not in the cache.
+    place: Option<PathBuf>,
     manifest: Manifest,
     /// The manifest on disk, if there is one.
     written: Option<Manifest>,
@@ -73,6 +75,7 @@ impl JobFolder {
         let disk = Budget::new(limits.disk.saturating_sub(RESERVED_BYTES));
         let state = State {
             claim,
+            place: None,
             manifest: Manifest::new(LevelsFile {
                 name: source.name.clone(),
                 length: source.length,
@@ -127,6 +130,11 @@ impl JobFolder {
         self.state
             .lock()
             .expect("nothing panics while it holds the folder")
+    }
+
+    /// Chooses where the folder is made, once it is needed.
+    pub fn place_at(&self, path: &Path) {
+        self.lock().place = Some(path.into());
     }
 
     /// `None` while nothing is on disk.
@@ -195,11 +203,13 @@ impl JobFolder {
     fn make(&self, state: &mut State) -> Result<PathBuf> {
         let path = match &state.claim {
             Some(claim) => claim.path.clone(),
-            None => state
-                .claim
-                .insert(Claim::in_cache(self.files.clone())?)
-                .path
-                .clone(),
+            None => {
+                let claim = match &state.place {
+                    Some(path) => Claim::anew(self.files.clone(), path.clone())?,
+                    None => Claim::in_cache(self.files.clone())?,
+                };
+                state.claim.insert(claim).path.clone()
+            }
         };
         if state.written.is_none() {
             let copies = if self.source.length <= SMALL_BYTES {

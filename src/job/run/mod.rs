@@ -15,6 +15,7 @@ use quick::{Lookahead, Proof};
 use watch::Watch;
 
 use super::record::Record;
+use super::setup::Keeping;
 use super::{Answer, Job, JobError, Limit, Outcome, Progress, Result};
 use crate::format::Entry;
 use crate::level::Level;
@@ -125,7 +126,7 @@ impl Job {
 
 impl Run<'_> {
     fn all_passes(&mut self) -> Result<()> {
-        if self.job.is_named {
+        if self.job.keeping == Keeping::Always {
             self.commit(false)?;
         }
         let times = self.job.config.time_limit.passes();
@@ -234,7 +235,12 @@ impl Run<'_> {
     /// Whether the folder outlives the run.
     fn is_kept(&self, has_failed: bool) -> bool {
         let is_long = self.started.elapsed() >= WORTH_KEEPING.min(self.job.config.checkpoint_every);
-        self.job.is_named || is_long && (has_failed || self.stop.load(Relaxed))
+        let is_interrupted = has_failed || self.stop.load(Relaxed);
+        match self.job.keeping {
+            Keeping::Always => true,
+            Keeping::IfInterrupted => is_interrupted,
+            Keeping::IfInterruptedLate => is_interrupted && is_long,
+        }
     }
 
     fn note_solution(&mut self, outcome: &Outcome) {

@@ -1,0 +1,193 @@
+//! An experiment's folder. `docs/experiments.md` describes the files.
+//!
+//! A run's log is also its lock. The worker inherits it as standard error, so the kernel holds
+//! the lock until both runner and worker have gone, on any machine that shares the folder.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::result::{RunResult, RunStatus};
+use super::usage::Usage;
+use super::{ExperimentError, Result, RunState};
+use crate::job::Job;
+
+pub const FORMAT: u32 = 1;
+
+const LAST_RUN: &str = "experiment.json";
+const RUNS: &str = "runs";
+const LOG: &str = "run.log";
+const RESULT: &str = "result.json";
+const USAGE: &str = "usage.json";
+const JOB: &str = "job";
+
+/// What a report needs to find the runs again, after a rebuild or in another shell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastRun {
+    format: u32,
+    /// The hash of each solver's executable.
+    #[serde(default)]
+    pub builds: BTreeMap<String, String>,
+    #[serde(default)]
+    pub variables: BTreeMap<String, String>,
+}
+
+impl LastRun {
+    pub fn new() -> Self {
+        Self {
+            format: FORMAT,
+            builds: BTreeMap::new(),
+            variables: BTreeMap::new(),
+        }
+    }
+
+    pub fn read(dir: &Path) -> Result<Self> {
+        let path = dir.join(LAST_RUN);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::new()),
+            read => read.map_err(ExperimentError::io("read", &path))?,
+        };
+        let why = match serde_json::from_slice::<Self>(&bytes) {
+            Ok(found) if found.format <= FORMAT => return Ok(found),
+            Ok(found) => format!(
+                "it has format {}, which needs a newer sokodeep",
+                found.format
+            ),
+            Err(error) => format!(
+                "it is damaged or not an experiment's ({error}); remove it, or use another folder"
+            ),
+        };
+        Err(ExperimentError::Fault(format!("{}: {why}", path.display())))
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        fs::create_dir_all(dir).map_err(ExperimentError::io("create", dir))?;
+        if Self::read(dir)? == *self {
+            return Ok(());
+        }
+        // No lock covers this file, so each writer has its own unfinished copy.
+        let host = sysinfo::System::host_name().unwrap_or_default();
+        replace(
+            &dir.join(LAST_RUN),
+            &format!("{host}-{}.new", std::process::id()),
+            self,
+            true,
+        )
+    }
+}
+
+#[derive(Clone)]
+pub struct RunFolder {
+    pub path: PathBuf,
+}
+
+impl RunFolder {
+    pub fn new(dir: &Path, id: &str) -> Self {
+        Self {
+            path: dir.join(RUNS).join(id),
+        }
+    }
+
+    pub fn job(&self) -> PathBuf {
+        self.path.join(JOB)
+    }
+
+    pub fn state(&self) -> RunState {
+        // The lock comes first: a result is written before it is released.
+        let is_locked = File::open(self.path.join(LOG))
+            .is_ok_and(|log| matches!(log.try_lock_shared(), Err(TryLockError::WouldBlock)));
+        match self.result().map(|result| result.status) {
+            Some(status) if status != RunStatus::Failed => RunState::Finished(status),
+            _ if is_locked => RunState::Running,
+            Some(_) => RunState::Failed,
+            None if self.job().exists() => RunState::Partial,
+            None => RunState::Waiting,
+        }
+    }
+
+    /// The locked log, or `None` if another process has the run.
+    pub fn lock(&self) -> Result<Option<File>> {
+        fs::create_dir_all(&self.path).map_err(ExperimentError::io("create", &self.path))?;
+        let path = self.path.join(LOG);
+        let log = OpenOptions::new()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path);
+        let log = log.map_err(ExperimentError::io("open", &path))?;
+        match log.try_lock() {
+            Ok(()) => Ok(Some(log)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(ExperimentError::io("lock", &path)(error)),
+        }
+    }
+
+    /// A result that cannot be read is none, and its run is made again.
+    pub fn result(&self) -> Option<RunResult> {
+        read(&self.path.join(RESULT))
+    }
+
+    /// Only a run that took long is worth a sync.
+    pub fn write_result(&self, result: &RunResult) -> Result<()> {
+        let is_costly = result.wall_seconds >= 1.0 || self.job().exists();
+        replace(&self.path.join(RESULT), "new", result, is_costly)
+    }
+
+    pub fn remove_result(&self) -> Result<()> {
+        remove(&self.path.join(RESULT))
+    }
+
+    pub fn usage(&self) -> Usage {
+        read(&self.path.join(USAGE)).unwrap_or_default()
+    }
+
+    pub fn write_usage(&self, usage: &Usage) -> Result<()> {
+        replace(&self.path.join(USAGE), "new", usage, false)
+    }
+
+    /// Removes what only an unfinished run needs.
+    pub fn remove_work(&self) -> Result<()> {
+        remove(&self.path.join(USAGE))?;
+        Ok(Job::remove(&self.job())?)
+    }
+
+    /// A fresh place for an outside solver, where it finds no file of an earlier try.
+    pub fn new_attempt(&self) -> Result<PathBuf> {
+        let mut paths = (1_u64..).map(|number| self.path.join(format!("attempt-{number}")));
+        let path = paths.find(|path| !path.exists()).unwrap_or_default();
+        fs::create_dir(&path).map_err(ExperimentError::io("create", &path))?;
+        Ok(path)
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.map_err(ExperimentError::io("remove", path)),
+    }
+}
+
+fn replace(path: &Path, unfinished: &str, value: &impl Serialize, is_durable: bool) -> Result<()> {
+    let new = path.with_added_extension(unfinished);
+    let write = || {
+        let mut file = File::create(&new)?;
+        file.write_all((serde_json::to_string(value)? + "\n").as_bytes())?;
+        if is_durable {
+            file.sync_all()?;
+        }
+        fs::rename(&new, path)?;
+        match path.parent() {
+            Some(folder) if is_durable => File::open(folder)?.sync_all(),
+            _ => Ok(()),
+        }
+    };
+    write().map_err(ExperimentError::io("write", path))
+}
