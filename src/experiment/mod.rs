@@ -10,6 +10,7 @@ mod folder;
 mod identity;
 mod outside;
 mod plan;
+pub mod report;
 pub mod result;
 pub mod runner;
 mod usage;

@@ -1,5 +1,6 @@
 //! `sokodeep experiment`: a file for each of its commands.
 
+mod report;
 mod run;
 mod status;
 
@@ -16,6 +17,8 @@ pub enum Command {
     Run(run::Args),
     /// Count the runs that are waiting, running, finished and failed
     Status(status::Args),
+    /// Write results.csv and report.html, with plots, from the runs so far
+    Report(report::Args),
     /// Make one run, for `experiment run`
     #[command(hide = true)]
     Worker,
@@ -40,6 +43,7 @@ pub fn run(command: &Command) -> Result<Status, Failure> {
     match command {
         Command::Run(args) => run::run(args),
         Command::Status(args) => status::run(args),
+        Command::Report(args) => report::run(args),
         Command::Worker => work(),
     }
 }

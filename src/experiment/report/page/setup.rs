@@ -1,0 +1,64 @@
+//! The page's last section: machines, versions and settings.
+
+use maud::{Markup, html};
+
+use super::{MOST_LISTED, MOST_VARIANTS, left_out};
+use crate::experiment::report::provenance::{Provenance, Settings};
+use crate::experiment::report::words::{self, counted};
+use crate::experiment::result::Results;
+
+/// Of a key whose value differs among a variant's runs.
+const MOST_VALUES: usize = 3;
+
+pub fn section(results: &Results) -> Markup {
+    let found = Provenance::of(results);
+    html! {
+        @if !found.machines.is_empty() {
+            h2 { "Machines and versions" }
+            ul {
+                @for (machine, used) in found.machines.iter().take(MOST_LISTED) {
+                    li {
+                        (machine) ": " (counted(used.runs, "run"))
+                        " on " (counted(used.hosts.len(), "host"))
+                    }
+                }
+            }
+            (left_out(found.machines.len(), MOST_LISTED))
+            ul {
+                @for (version, &runs) in found.versions.iter().take(MOST_LISTED) {
+                    li { "Version " (version) ": " (counted(runs, "run")) }
+                }
+            }
+            (left_out(found.versions.len(), MOST_LISTED))
+            h2 { "Settings" }
+            table.settings {
+                @if !found.shared_settings.is_empty() {
+                    tr { th scope="row" { em { "all variants" } } (cell(&found.shared_settings)) }
+                }
+                @for variant in found.variants.iter().take(MOST_VARIANTS) {
+                    tr { th scope="row" { (words::name(variant.name)) } (cell(&variant.own)) }
+                }
+            }
+            (left_out(found.variants.len(), MOST_VARIANTS))
+        }
+    }
+}
+
+fn cell(settings: &Settings) -> Markup {
+    html! {
+        td {
+            @if settings.is_empty() { "–" }
+            @for (key, values) in settings {
+                code {
+                    (words::name(key)) "="
+                    @for (index, value) in values.iter().take(MOST_VALUES).enumerate() {
+                        @if index > 0 { " or " }
+                        (words::clipped(value, words::SENTENCE))
+                    }
+                    @if values.len() > MOST_VALUES { " or …" }
+                }
+                " "
+            }
+        }
+    }
+}
