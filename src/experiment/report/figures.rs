@@ -11,6 +11,8 @@ const MOST_BARS: usize = 30;
 const MOST_CLOSE_UPS: usize = 6;
 /// Of those, the places kept for searches that did not end in a proof.
 const UNPROVED_CLOSE_UPS: usize = 2;
+/// Each further run of a level counts for this much of the one before, so that other levels show.
+const SAME_LEVEL_WEIGHT: f64 = 0.1;
 
 pub struct Figure {
     /// The stem of its file's name.
@@ -128,7 +130,7 @@ fn best_variants(summary: &Summary, most: usize) -> (Vec<usize>, String) {
     )
 }
 
-/// The longest proofs, then the longest searches without one, on as many levels as possible.
+/// The longest proofs, then the longest searches without one.
 fn telling_runs<'a>(summary: &Summary<'a>) -> Vec<Run<'a>> {
     let medians = summary.levels.iter().flatten().flatten().copied();
     let mut runs: Vec<_> = medians
@@ -140,17 +142,16 @@ fn telling_runs<'a>(summary: &Summary<'a>) -> Vec<Run<'a>> {
             .wall_seconds
             .total_cmp(&one.result.wall_seconds)
     });
-    let mut seen = HashMap::new();
-    let turn_of_level = |run: Run<'a>| {
-        let turn = seen
-            .entry((&run.row.fingerprint, run.is_proof()))
-            .or_insert(0);
-        *turn += 1;
-        (*turn, run)
+    let mut weights = HashMap::new();
+    let interest = |run: Run<'a>| {
+        let level = (&run.row.fingerprint, run.is_proof());
+        let weight = weights.entry(level).or_insert(1.0);
+        *weight *= SAME_LEVEL_WEIGHT;
+        (*weight * run.result.wall_seconds, run)
     };
-    let mut turns: Vec<_> = runs.into_iter().map(turn_of_level).collect();
-    turns.sort_by_key(|&(turn, _)| turn);
-    let (mut proved, unproved): (Vec<_>, Vec<_>) = turns
+    let mut ranked: Vec<_> = runs.into_iter().map(interest).collect();
+    ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let (mut proved, unproved): (Vec<_>, Vec<_>) = ranked
         .into_iter()
         .map(|(_, run)| run)
         .partition(Run::is_proof);
