@@ -66,6 +66,19 @@ impl Report {
         };
     }
 
+    /// The depth that the last three quarters of each side's states have bought.
+    pub fn recent_gain(&self) -> u64 {
+        let gain = |side: &SideReport| {
+            let so_far = side.layers.iter().scan(0, |states, layer| {
+                *states += layer.states;
+                Some(*states)
+            });
+            let total = side.states();
+            so_far.filter(|states| 4 * states > total).count() as u64
+        };
+        gain(&self.sides.forward) + gain(&self.sides.backward)
+    }
+
     pub fn expanded(&self) -> u64 {
         self.sides.forward.expanded + self.sides.backward.expanded
     }

@@ -1,7 +1,7 @@
 //! Closes the gap between the lower bound and the best solution, sharing work between three parts.
 //!
 //! The plain prover starts alone, so that easy levels pay for nothing else. Once it has used its
-//! patience, or has fallen behind the start's estimate, the bounds are *engaged*: the prover goes
+//! patience, or is far behind the start's estimate, the bounds are *engaged*: the prover goes
 //! through [rounds](rounds), [patterns](tables) are built as the work so far comes to justify
 //! them, and a [finder](finder) gets its share. Shares are counted in work, never in time.
 
@@ -28,6 +28,8 @@ use crate::store::{Result, Store};
 const FILTERED_WORK: u64 = 8;
 /// The start's estimate is first looked at after this part of the patience.
 const FIRST_LOOK: u64 = 40;
+/// The plain search goes on while this many times its last gain would take it to the estimate.
+const HOPEFUL_STEPS: u64 = 5;
 const LEAST_SLICE: u64 = 100_000;
 
 /// What a checkpoint keeps.
@@ -145,14 +147,16 @@ impl<'a> Schedule<'a> {
         let Some(estimate) = tables.estimate_of_start(&self.shared) else {
             return Ok(Some(Verdict::Unsolvable));
         };
-        // Where plain search is deeper than the estimate already, a bound would prune little.
-        let is_behind = self.shared.gauge.bound_of_layers() < estimate;
-        if !is_behind && first_look > 0 && work < config.patience {
-            return self.run_prover(prover, config.patience - work, pace);
+        let reached = self.shared.gauge.bound_of_layers();
+        let within_reach = reached + HOPEFUL_STEPS * self.shared.gauge.read().recent_gain();
+        if first_look > 0 && work < config.patience && estimate <= within_reach {
+            let next_look = (work + 1).next_power_of_two().min(config.patience);
+            return self.run_prover(prover, next_look - work, pace);
         }
         self.state.is_engaged = true;
         self.raise(estimate);
-        if is_behind {
+        // Where the plain search is deeper than the estimate, a bound would prune little.
+        if reached < estimate {
             self.start_round(prover, Some(self.shared.gauge.bound()));
         }
         Ok(None)
