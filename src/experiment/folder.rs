@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -129,6 +130,10 @@ impl RunFolder {
     /// A result that cannot be read is none, and its run is made again.
     pub fn result(&self) -> Option<RunResult> {
         read(&self.path.join(RESULT))
+    }
+
+    pub fn result_time(&self) -> Option<SystemTime> {
+        self.path.join(RESULT).metadata().ok()?.modified().ok()
     }
 
     /// Only a run that took long is worth a sync.

@@ -12,6 +12,7 @@ mod outside;
 mod plan;
 pub mod result;
 pub mod runner;
+pub mod slurm;
 mod usage;
 pub mod worker;
 
@@ -31,7 +32,7 @@ pub struct Experiment {
     pub name: String,
     /// As this binary would make them. Runs that would do the same work have the same `id`.
     pub runs: Vec<Run>,
-    pub slurm: Option<toml::Spanned<toml::Value>>,
+    pub slurm: slurm::Settings,
     pub variants: Vec<String>,
     /// How many runs go at once, if the file says.
     pub parallel: Option<usize>,

@@ -14,7 +14,7 @@ const MOST_RUNS: usize = 1_000_000;
 pub struct Run {
     /// The name of its folder: `key`, and the build of its solver.
     pub id: String,
-    key: String,
+    pub(super) key: String,
     pub level: Arc<Puzzle>,
     pub variant: Arc<Variant>,
     /// From 1.

@@ -2,6 +2,7 @@
 
 mod run;
 mod status;
+mod submit;
 
 use std::path::PathBuf;
 
@@ -14,8 +15,13 @@ use crate::experiment::{Experiment, ExperimentError, Run, worker};
 pub enum Command {
     /// Make the runs that have not finished, on this machine
     Run(run::Args),
-    /// Count the runs that are waiting, running, finished and failed
+    /// Count the runs that are waiting, queued, running, finished and failed
     Status(status::Args),
+    /// Send the runs that have not finished to Slurm, as a job array
+    Submit(submit::Args),
+    /// Make the runs of one task, for the batch script of `experiment submit`
+    #[command(hide = true)]
+    Task { submission: PathBuf },
     /// Make one run, for `experiment run`
     #[command(hide = true)]
     Worker,
@@ -40,6 +46,8 @@ pub fn run(command: &Command) -> Result<Status, Failure> {
     match command {
         Command::Run(args) => run::run(args),
         Command::Status(args) => status::run(args),
+        Command::Submit(args) => submit::run(args),
+        Command::Task { submission } => submit::task(submission),
         Command::Worker => work(),
     }
 }

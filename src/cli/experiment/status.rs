@@ -40,10 +40,11 @@ struct Line<'a> {
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
     let experiment = args.target.load()?.into_last_run();
+    let queued = super::submit::queued_runs(&experiment);
     let lines: Vec<_> = experiment
         .runs
         .iter()
-        .map(|run| Line::new(&experiment, run))
+        .map(|run| Line::new(&experiment, run, queued.contains(&run.id)))
         .collect();
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
@@ -68,7 +69,7 @@ pub fn state_name(state: RunState) -> &'static str {
 }
 
 impl<'a> Line<'a> {
-    fn new(experiment: &Experiment, run: &'a Run) -> Self {
+    fn new(experiment: &Experiment, run: &'a Run, is_queued: bool) -> Self {
         let state = experiment.state(run);
         let has_error = matches!(
             state,
@@ -81,7 +82,10 @@ impl<'a> Line<'a> {
             title: &run.level.title,
             variant: &run.variant.name,
             repeat: run.repeat,
-            state: state_name(state),
+            state: match state {
+                RunState::Waiting | RunState::Partial | RunState::Failed if is_queued => "queued",
+                _ => state_name(state),
+            },
             status: match state {
                 RunState::Finished(status) => Some(status),
                 _ => None,

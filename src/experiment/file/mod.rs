@@ -32,7 +32,8 @@ pub struct Layout {
     pub set: Vec<sets::Table>,
     #[serde(default)]
     variant: Vec<Spanned<variants::Table>>,
-    pub slurm: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    pub slurm: super::slurm::Settings,
 }
 
 pub struct Document<'a> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::Document;
@@ -20,6 +20,7 @@ pub struct Table {
 }
 
 /// One level of a set.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Puzzle {
     pub set: String,
     /// The position in the set's file, from 1.

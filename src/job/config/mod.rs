@@ -26,6 +26,7 @@ pub use options::{
     BestBy, Config, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,
 };
 pub use size::Size;
+pub(crate) use value::Value;
 
 impl Config {
     /// Sets one option from text, as `--set KEY=VALUE` does. Keys are kebab-case or snake_case.

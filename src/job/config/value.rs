@@ -2,7 +2,7 @@
 
 use std::num::IntErrorKind;
 
-pub(super) trait Value: Sized {
+pub(crate) trait Value: Sized {
     /// Whether a flag of this type takes no value.
     const IS_SWITCH: bool = false;
 
