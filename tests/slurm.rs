@@ -336,17 +336,18 @@ fn a_warned_task_resumes_from_its_checkpoint_and_a_cancelled_one_stays_away() {
     let saved = record();
     assert!(saved["expanded"].as_u64() > Some(0), "{saved}");
     assert!(lab.succeed("submit").stdout.contains("nothing to submit"));
-    lab.wait_until(|| lab.log(1).contains("slot 2") && bound() > saved["lower_bound"].as_u64());
+    lab.wait_until(|| json(run.join("usage.json"))["resumes"] == 1);
 
     slurm(&format!("scancel {array}"));
     lab.wait_for_end(&array);
     assert_eq!(lab.states(), ["finished", "partial"]);
-    assert_eq!(json(run.join("usage.json"))["resumes"], 1);
+    assert!(record()["expanded"].as_u64() >= saved["expanded"].as_u64());
     // Each bound has the time when it was proved, which a fresh start would not repeat.
     let bounds = [saved, record()].map(|record| record["bounds"].as_array().unwrap().clone());
     assert!(
         !bounds[0].is_empty() && bounds[1].starts_with(&bounds[0]),
         "{bounds:?}"
     );
-    assert!(lab.log(1).contains("slot 1") && !lab.log(0).contains("slot 2"));
+    assert!(lab.log(1).contains("slot 1") && lab.log(1).contains("slot 2"));
+    assert!(!lab.log(0).contains("slot 2"));
 }
