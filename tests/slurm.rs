@@ -327,16 +327,17 @@ fn a_warned_task_resumes_from_its_checkpoint_and_a_cancelled_one_stays_away() {
     lab.sandbox.write("easy.xsb", EASY);
     let array = lab.submit("2 runs in 2 tasks");
     let run = lab.run_folders().remove(1);
-    let bound = || json(run.join("job/progress.json"))["lower_bound"].as_u64();
+    // Noted after each second of work, which is long before a timed checkpoint.
+    let usage = || json(run.join("usage.json"));
     let record = || json(run.join("job/level-1/record.json"));
-    lab.wait_until(|| bound() > Some(1) && lab.states() == ["finished", "running"]);
+    lab.wait_until(|| usage().is_object() && lab.states() == ["finished", "running"]);
 
     slurm(&format!("scancel --batch --signal=USR1 {array}_1"));
     lab.wait_until(|| lab.log(1).contains("asking for another"));
     let saved = record();
     assert!(saved["expanded"].as_u64() > Some(0), "{saved}");
     assert!(lab.succeed("submit").stdout.contains("nothing to submit"));
-    lab.wait_until(|| json(run.join("usage.json"))["resumes"] == 1);
+    lab.wait_until(|| usage()["resumes"] == 1);
 
     slurm(&format!("scancel {array}"));
     lab.wait_for_end(&array);
