@@ -13,6 +13,7 @@ mod plan;
 pub mod report;
 pub mod result;
 pub mod runner;
+pub mod slurm;
 mod usage;
 pub mod worker;
 
@@ -32,7 +33,7 @@ pub struct Experiment {
     pub name: String,
     /// As this binary would make them. Runs that would do the same work have the same `id`.
     pub runs: Vec<Run>,
-    pub slurm: Option<toml::Spanned<toml::Value>>,
+    pub slurm: slurm::Settings,
     pub variants: Vec<String>,
     /// How many runs go at once, if the file says.
     pub parallel: Option<usize>,
