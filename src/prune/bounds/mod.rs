@@ -8,6 +8,8 @@
 mod distances;
 mod matching;
 mod prices;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

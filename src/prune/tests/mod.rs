@@ -1,3 +1,7 @@
+mod corrals;
+mod estimates;
+pub(super) mod graphs;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
