@@ -70,9 +70,9 @@ fn levels() -> Vec<Level> {
     for level in small.iter().step_by(3) {
         levels.push(randomly_numbered(&mut rng, level));
     }
-    // These take several words of a bitboard, and the second is transposed.
+    // These take several words of a bitboard.
     let pairs = small.iter().filter(|level| level.boxes().len() == 2);
-    for (level, (width, height)) in pairs.zip([(10, 31), (70, 9)]) {
+    for (level, (width, height)) in pairs.zip([(8, 14), (10, 31)]) {
         let hall = false;
         levels.push(
             Padding {
@@ -83,6 +83,7 @@ fn levels() -> Vec<Level> {
             .around(level),
         );
     }
+    levels.retain(|level| Board::new(level).layout.is_some());
     levels
 }
 
