@@ -6,7 +6,8 @@ use common::levels::{EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
 use common::sandbox::Sandbox;
 use common::terminal::stderr_on_terminal;
 
-const SHORT_SEARCH: &str = "solve deep.xsb --level 1 --threads 1 --time-limit 0.8s";
+const SHORT_SEARCH: &str =
+    "solve deep.xsb --config plain-bfs --level 1 --threads 1 --time-limit 0.8s";
 
 /// Every row that was drawn, with text wrapped as a terminal of this width would.
 fn drawn_rows(screen: &str, columns: u16) -> Vec<String> {
@@ -49,7 +50,7 @@ fn a_collection_ends_with_a_summary() {
     for (line, (start, end)) in run.stdout.lines().zip(expected) {
         assert!(line.starts_with(start) && line.ends_with(end), "{line}");
     }
-    assert!(run.stderr.starts_with("error: standard input: level 3"));
+    assert!(run.stderr.contains("\nerror: standard input: level 3"));
 }
 
 #[test]
@@ -91,7 +92,8 @@ fn quiet_shows_no_progress() {
 
 #[test]
 fn away_from_a_terminal_progress_is_a_plain_line_now_and_then() {
-    let run = Sandbox::new().run("solve deep.xsb --level 1 --json --threads 1 --time-limit 3s");
+    let run = Sandbox::new()
+        .run("solve deep.xsb --config plain-bfs --level 1 --json --threads 1 --time-limit 3s");
     assert_eq!(run.column("stop"), ["time"]);
     assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
     assert!(!run.stderr.contains(['\x1b', '\r']));

@@ -1,6 +1,5 @@
 //! `sokodeep jobs`: listing and removing what runs without `--job` leave behind.
 
-#[allow(dead_code)]
 mod common;
 mod sandbox;
 
@@ -116,6 +115,8 @@ fn nothing_but_our_own_files_is_removed() {
     sandbox.run(&[
         "solve",
         DEEP,
+        "--config",
+        "plain-bfs",
         "--level",
         "1",
         "--max-expanded",

@@ -63,7 +63,7 @@ fn the_time_limit_is_for_each_level_and_the_total_time_for_all() {
     assert_eq!(run.column("status"), statuses);
     assert!(!run.column("expanded").contains(&0.into()));
 
-    let run = sandbox.run("solve deep.xsb --json --total-time 0.3s");
+    let run = sandbox.run("solve deep.xsb --config plain-bfs --json --total-time 0.3s");
     assert_eq!(run.column("stop"), ["time"; 3]);
     assert_eq!(run.column("expanded")[2], 0);
 }
@@ -72,7 +72,9 @@ fn the_time_limit_is_for_each_level_and_the_total_time_for_all() {
 fn the_work_limit_repeats_exactly_on_any_threads_and_memory() {
     let sandbox = Sandbox::new();
     let work = |machine: &str| {
-        let line = format!("solve deep.xsb --level 1 --json --max-expanded 200001 {machine}");
+        let line = format!(
+            "solve deep.xsb --config plain-bfs --level 1 --json --max-expanded 200001 {machine}"
+        );
         work_done(&stopped_by(&sandbox.run(&line), "work"))
     };
     let expected = work("--threads 1 --memory 1G");
@@ -91,7 +93,10 @@ fn the_memory_limit_caps_the_resident_size_of_a_larger_search() {
     let sandbox = Sandbox::new();
     for (memory, threads, expanded) in [(24, 8, 1_000_000), (48, 2, 2_000_000)] {
         let limits = format!("--memory {memory}M --threads {threads} --max-expanded {expanded}");
-        let (run, usage) = solve(&sandbox, &format!("deep.xsb --level 1 {limits}"));
+        let (run, usage) = solve(
+            &sandbox,
+            &format!("deep.xsb --config plain-bfs --level 1 {limits}"),
+        );
         stopped_by(&run, "work");
         assert!(usage.resident_bytes <= memory * MIB, "{usage:?}");
         assert!(usage.cache_bytes > MIB, "nothing spilled: {usage:?}");
@@ -101,14 +106,17 @@ fn the_memory_limit_caps_the_resident_size_of_a_larger_search() {
 
 #[test]
 fn too_little_memory_is_a_stop() {
-    let run = Sandbox::new().run("solve showcase.xsb --json --memory 1M");
+    let run = Sandbox::new().run("solve showcase.xsb --config plain-bfs --json --memory 1M");
     assert_eq!(stopped_by(&run, "memory")["lower_bound"], 0);
 }
 
 #[test]
 fn the_disk_limit_caps_the_tables() {
     let sandbox = Sandbox::new();
-    let (run, usage) = solve(&sandbox, "deep.xsb --level 1 --memory 24M --disk 1M");
+    let (run, usage) = solve(
+        &sandbox,
+        "deep.xsb --config plain-bfs --level 1 --memory 24M --disk 1M",
+    );
     assert!(stopped_by(&run, "disk")["lower_bound"].as_u64() > Some(10));
     assert!((1..=MIB).contains(&usage.cache_bytes), "{usage:?}");
     assert_eq!(sandbox.left_in_cache(), 0);
@@ -124,7 +132,9 @@ fn a_stop_gives_a_true_bound_and_never_says_unsolvable() {
             ("--time-limit 1ms", "time"),
             ("--memory 24M --disk 1K", "disk"),
         ] {
-            let line = format!("solve showcase.xsb --json --set direction={direction} {limits}");
+            let line = format!(
+                "solve showcase.xsb --config plain-bfs --json --set direction={direction} {limits}"
+            );
             let result = stopped_by(&sandbox.run(&line), stop);
             assert!(result["lower_bound"].as_u64().unwrap() <= SHOWCASE_PUSHES);
         }
@@ -147,13 +157,13 @@ fn a_search_has_more_table_files_than_it_may_open() {
     const OPEN_FILES: usize = 20;
     let sandbox = Sandbox::new();
     let mut shell = Command::new("sh");
-    let line = "solve showcase.xsb --json --memory 24M";
+    let line = "solve showcase.xsb --config plain-bfs --json --memory 24M";
     let script = format!("ulimit -n {OPEN_FILES} && exec \"$0\" {line}");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
     let (run, usage) = measure(&sandbox, sandbox.enter(shell));
     assert_eq!(run.only()["pushes"], SHOWCASE_PUSHES, "{}", run.stderr);
     assert!(usage.cache_files > OPEN_FILES, "{usage:?}");
     assert_eq!(sandbox.left_in_cache(), 0);
-    let in_memory = sandbox.run("solve showcase.xsb --json");
+    let in_memory = sandbox.run("solve showcase.xsb --config plain-bfs --json");
     assert_eq!(work_done(&run.only()), work_done(&in_memory.only()));
 }

@@ -49,7 +49,7 @@ fn a_missing_file_is_a_fault_and_an_empty_one_is_invalid() {
     assert_eq!(list().status, 2);
     assert!(list().stderr.contains("levels.xsb: no level found"));
     file.set_len((256 << 20) + 1).unwrap();
-    assert!(list().stderr.contains("limit of 256 MiB"));
+    assert!(list().stderr.contains("256 MiB at most"));
 }
 
 #[test]

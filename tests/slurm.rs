@@ -323,7 +323,9 @@ fn what_sbatch_refuses_is_shown_and_leaves_nothing_queued() {
 #[ignore = "needs scripts/with-slurm"]
 fn a_warned_task_resumes_from_its_checkpoint_and_a_cancelled_one_stays_away() {
     let sets = "[[set]]\nfile = 'easy.xsb'\n[[set]]\nfile = 'deep.xsb'\nlevels = '3'\n";
-    let lab = Lab::on_cluster(&format!("{sets}[[variant]]\nname = 'endless'"));
+    let lab = Lab::on_cluster(&format!(
+        "{sets}[[variant]]\nname = 'endless'\nconfig = 'plain-bfs'"
+    ));
     lab.sandbox.write("easy.xsb", EASY);
     let array = lab.submit("2 runs in 2 tasks");
     let run = lab.run_folders().remove(1);

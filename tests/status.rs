@@ -1,6 +1,5 @@
 //! `sokodeep status` on finished, stopped, running, killed and damaged jobs.
 
-#[allow(dead_code)]
 mod common;
 mod sandbox;
 
@@ -33,7 +32,21 @@ fn finished() -> (Sandbox, Vec<Value>) {
 fn stopped() -> (Sandbox, Vec<Value>) {
     let sandbox = Sandbox::new();
     let limits = ["--max-expanded", "5000", "--disk", "64M", "--level", "1,3"];
-    let run = sandbox.run(&[&["solve", DEEP, "--job", "job", "--json"], &limits[..]].concat());
+    let run = sandbox.run(
+        &[
+            &[
+                "solve",
+                DEEP,
+                "--config",
+                "plain-bfs",
+                "--job",
+                "job",
+                "--json",
+            ],
+            &limits[..],
+        ]
+        .concat(),
+    );
     assert_eq!(run.status, 4, "{}", run.stderr);
     (sandbox, run.json())
 }

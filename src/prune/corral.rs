@@ -22,7 +22,7 @@ pub struct Corrals<const N: usize> {
 
 impl<const N: usize> Corrals<N> {
     /// The cells that pushes must end on: the PI-corral with the fewest, or else all the floor.
-    #[inline(always)]
+    #[inline(never)]
     pub fn area_to_open(&self, boxes: Bits<N>, region: Bits<N>) -> Bits<N> {
         let shut = self.floor & !boxes & !region;
         let (mut left, mut best) = (shut, (u32::MAX, self.floor));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::segment::Segment;
+use super::segment::{Block, SEGMENT_OVERHEAD, Segment};
 use super::{Codec, Key, KeyRange, Result, StoreError};
 
 /// Segments in key order, none of them empty.
@@ -39,6 +39,12 @@ impl<K: Key> Table<K> {
             .iter()
             .map(|segment| segment.block_bytes)
             .sum()
+    }
+
+    /// About what the table takes of the disk budget.
+    pub fn disk_bytes(&self) -> u64 {
+        let indexes = self.blocks().count() * size_of::<Block<K>>();
+        self.bytes() + indexes as u64 + self.segments.len() as u64 * SEGMENT_OVERHEAD
     }
 
     /// Adds a table whose keys all come after this one's.

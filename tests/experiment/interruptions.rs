@@ -6,7 +6,8 @@ use super::common::levels::{EASY, HARD, UNSOLVABLE};
 use super::*;
 
 fn one_at_a_time(levels: &str, limit: &str) -> Sandbox {
-    let settings = format!("settings = {{ threads = 1, checkpoint-every = '50ms', {limit} }}");
+    let settings =
+        format!("settings = {{ rounds = false, threads = 1, checkpoint-every = '50ms', {limit} }}");
     experiment(
         levels,
         &format!("parallel = 1\n[[variant]]\nname = 'a'\n{settings}"),
@@ -38,7 +39,9 @@ fn a_killed_runner_takes_its_runs_along_and_the_next_goes_on() {
     assert!(run(&sandbox, 0).contains("3 finished, 0 failed, 0 left; made 2 runs"));
     let (results, alone) = (
         results(&sandbox),
-        sandbox.run("solve showcase.xsb --json").only(),
+        sandbox
+            .run("solve showcase.xsb --json --set rounds=false")
+            .only(),
     );
     assert_eq!(results[0], first);
     assert_eq!(results[1]["resumes"], 1);

@@ -45,7 +45,15 @@ impl Sandbox {
 
     /// Starts on the first level of [`DEEP`], with frequent checkpoints.
     pub fn start(&self, more: &[&str]) -> Running {
-        let mut command = self.command(&["solve", DEEP, "--level", "1", "--quiet"]);
+        let mut command = self.command(&[
+            "solve",
+            DEEP,
+            "--level",
+            "1",
+            "--quiet",
+            "--config",
+            "plain-bfs",
+        ]);
         command.args(["--memory", "48M", "--disk", "1G", "--total-time", "2m"]);
         command.args(["--threads", "2", "--checkpoint-every", "20ms"]);
         Running(command.args(more).spawn().unwrap())

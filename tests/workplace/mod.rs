@@ -130,7 +130,14 @@ impl Workplace {
     }
 
     fn spawn(&self, mut command: Command, words: &str) -> Running {
-        command.args(words.split(' ')).args(["--json", "--quiet"]);
+        command.args(words.split(' ')).arg("--json");
+        if !words.starts_with("status") {
+            command.arg("--quiet");
+        }
+        // Only the plain search is the same on any memory and after any resume.
+        if words.starts_with("solve") && !words.contains("--config") {
+            command.args(["--config", "plain-bfs"]);
+        }
         command.current_dir(self.0.path());
         command.env("XDG_CACHE_HOME", self.path("cache"));
         command.stdin(Stdio::null());

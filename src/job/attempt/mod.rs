@@ -174,9 +174,17 @@ impl<'a> Attempt<'a> {
             Verdict::Optimal(pushes) if self.config.bounds_objective() => self
                 .replay(&pushes, true)
                 .map(|solution| self.found(solution, pace)),
-            Verdict::Optimal(pushes) | Verdict::Found(pushes) => self
-                .replay(&pushes, false)
-                .map(|solution| Step::Ended(Outcome::Solved(self.polish(solution, pace), None))),
+            Verdict::Optimal(pushes) | Verdict::Found(pushes) => {
+                self.replay(&pushes, false).map(|found| {
+                    let length = |solution: &Solution| self.config.objective.count(solution);
+                    let best = self
+                        .best
+                        .take()
+                        .filter(|best| length(best) <= length(&found))
+                        .unwrap_or(found);
+                    Step::Ended(Outcome::Solved(self.polish(best, pace), None))
+                })
+            }
             Verdict::Unsolvable if self.best.is_none() => Ok(Step::Ended(Outcome::Unsolvable)),
             Verdict::Unsolvable | Verdict::Exceeded(_) => {
                 Err(JobError::Internal("the search contradicts itself".into()))

@@ -40,7 +40,8 @@ options! {
     /// How often a job commits its work, and so the most that a crash can lose.
     checkpoint_every: Duration = Duration::from_secs(60), Flag, KeepsTables;
 
-    /// Stop a level after expanding this many states. Unlike a time limit, it repeats exactly.
+    /// Stop a level after expanding this many states. Unlike a time limit, it repeats exactly: on the
+    /// same memory and without a resume, or always under `plain-bfs`.
     max_expanded: Option<u64> = None, Flag, KeepsTables;
 
     /// What a solution should have the fewest of.
@@ -115,7 +116,7 @@ options! {
 
     /// The bound of the round, until that is proved too low. By default each is chosen so that the
     /// work grows about threefold.
-    round_bound: Option<u64> = None, KeyOnly, KeepsTables;
+    round_bound: Option<u64> = None, KeyOnly, KeepsTables, check_round_bound;
 
     /// The finder's share of the searching, in percent, up to 99. At 0 there is no finder.
     finder_share: u64 = 35, KeyOnly, KeepsTables, check_finder_share;
@@ -234,6 +235,10 @@ fn check_pattern_boxes(boxes: &usize) -> Result<(), String> {
 
 fn check_finder_share(share: &u64) -> Result<(), String> {
     at_most(*share, 99)
+}
+
+fn check_round_bound(bound: &Option<u64>) -> Result<(), String> {
+    at_most(bound.unwrap_or(0), 1_000_000)
 }
 
 fn check_share(share: &u64) -> Result<(), String> {

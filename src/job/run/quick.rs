@@ -101,7 +101,8 @@ fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Run, pass: Pass) {
     let threads = MemoryPlan::new(memory, run.job.limits.threads)
         .map_or(1, |plan| plan.threads)
         .min(slots.len());
-    let plan = (run.job.plan_memory)(memory / threads as u64, 1);
+    // A quarter is left for the tables of a schedule.
+    let plan = (run.job.plan_memory)(memory / threads as u64 / 4 * 3, 1);
     let queue = SegQueue::new();
     slots.iter_mut().for_each(|slot| queue.push(slot));
     let started = Instant::now();

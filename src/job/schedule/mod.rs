@@ -207,6 +207,6 @@ impl<'a> Schedule<'a> {
     }
 
     fn slice(&self) -> u64 {
-        (self.state.work() / 16).max(LEAST_SLICE.min(self.shared.config.patience + 1))
+        (self.state.work() / 16).max(LEAST_SLICE.min(self.shared.config.patience.saturating_add(1)))
     }
 }

@@ -85,12 +85,15 @@ impl Schedule<'_> {
             (loader.load(&saved.patterns)?, PerSide::default());
         stored.scan(&KeyRange::ALL, &mut Codec::new(), |keys| {
             for &key in keys {
-                lists[if key & BACKWARD == 0 {
+                let side = if key & BACKWARD == 0 {
                     Side::Forward
                 } else {
                     Side::Backward
-                }]
-                .push(Pattern::from_key(key));
+                };
+                // With less memory than before, some are left out.
+                if lists[side].len() < self.shared.most_patterns() {
+                    lists[side].push(Pattern::from_key(key));
+                }
             }
         })?;
         self.tables = Tables::new(&self.shared).map(|bare| {

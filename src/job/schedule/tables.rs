@@ -28,6 +28,11 @@ impl Shared<'_> {
         self.store.plan.total_bytes / 3
     }
 
+    /// For each side.
+    pub(super) fn most_patterns(&self) -> usize {
+        (self.spare_bytes() / 8 / Patterns::BYTES_EACH).min(MOST_PATTERNS) as usize
+    }
+
     pub(super) fn judge(&self, bounds: Bounds) -> Arc<Judge> {
         let cache_bytes =
             (self.spare_bytes() / 8 / self.store.plan.threads as u64).min(MOST_CACHE_BYTES);
@@ -85,9 +90,8 @@ impl Schedule<'_> {
             }
             self.finder.drop_beam();
         }
-        let most_patterns =
-            (shared.spare_bytes() / 8 / Patterns::BYTES_EACH).min(MOST_PATTERNS) as usize;
-        let start = |side| Builder::new(&tables.judges[side].bounds, size, most_patterns);
+
+        let start = |side| Builder::new(&tables.judges[side].bounds, size, shared.most_patterns());
         let mut builders = tables
             .building
             .take()

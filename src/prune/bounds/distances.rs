@@ -58,9 +58,19 @@ impl Distances {
     /// With `walls` on some of the targets. A place keeps its meaning on the open board, and has
     /// the least distance of the sides that the walls may have parted.
     pub fn new(board: &Board, places: &Places, side: Side, walls: &[Cell]) -> Self {
+        Self::to(board.target(side), board, places, side, walls)
+    }
+
+    /// The same, with a column for each of `targets`.
+    pub fn to(
+        targets: &[Cell],
+        board: &Board,
+        places: &Places,
+        side: Side,
+        walls: &[Cell],
+    ) -> Self {
         let walled = board.with_walls(walls);
         let sides = SidesOfBox::new(&walled);
-        let targets = board.target(side);
         let mut moves = vec![UNREACHABLE; board.cell_count() * 4 * targets.len()];
         let (mut is_reached, mut queue) = (Vec::new(), Vec::new());
         for (column, &target) in targets.iter().enumerate() {

@@ -25,12 +25,12 @@ impl FillOrder {
                     .filter(|&&other| other != last)
                     .map(|&other| targets[other])
                     .collect();
-                let distances = Distances::new(board, places, *side, &walls);
+                let distances = Distances::to(&[targets[last]], board, places, *side, &walls);
                 let mut starts = sources
                     .iter()
                     .filter(|cell| !walls.contains(cell))
                     .flat_map(|&cell| (0..4).map(move |side| usize::from(cell) * 4 + side));
-                starts.any(|place| distances.from(place)[last] != UNREACHABLE)
+                starts.any(|place| distances.from(place)[0] != UNREACHABLE)
             };
             let (last, earlier): (Vec<_>, Vec<_>) =
                 filled.iter().partition(|index| can_come_last(index));

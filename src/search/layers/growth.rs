@@ -196,7 +196,7 @@ impl<K: Key> Growth<K> {
         };
         if paused_at.is_none() && pass.span > 0 {
             // A pause in the merge hides some of the layer's share, which is the smaller one.
-            let written = table.bytes() + pass.runs.iter().map(Run::bytes).sum::<u64>();
+            let written = table.disk_bytes() + pass.runs.iter().map(Run::bytes).sum::<u64>();
             self.bytes_per_parent = written as f64 / pass.span as f64;
         }
         self.layer.extend(table);
@@ -295,7 +295,7 @@ impl<K: Key> Run<K> {
     fn bytes(&self) -> u64 {
         match self {
             Self::Held { .. } => 0,
-            Self::Stored(table) => table.bytes(),
+            Self::Stored(table) => table.disk_bytes(),
         }
     }
 }

@@ -164,7 +164,9 @@ fn short_of_disk(threads: usize, pauses: bool) -> Setting {
     let rest = store
         .folder
         .disk
-        .reserve(store.folder.disk.free() - 14_000)
+        .reserve(
+            store.folder.disk.free() - std::env::var("FREE").map_or(60_000, |v| v.parse().unwrap()),
+        )
         .unwrap();
     Setting {
         _ballast: Some((table, rest)),

@@ -1,0 +1,100 @@
+//! The default search, with its bounds and finder: kills, limits, steering and initial solutions.
+
+mod workplace;
+
+use std::time::Duration;
+
+use rustix::process::Signal;
+use workplace::{SHOWCASE_PUSHES, Workplace};
+
+const SOLVE: &str = "solve showcase.xsb --config minimal --set patience=0";
+
+#[test]
+fn rounds_prove_what_the_plain_search_proves_with_less_work() {
+    let place = Workplace::new();
+    let plain = place.run("solve showcase.xsb").expect(0);
+    let bounded = place.run(&format!("{SOLVE} --job job")).expect(0);
+    assert_eq!(bounded.column("pushes"), plain.column("pushes"));
+    assert!(bounded.lines[0]["expanded"].as_u64() < plain.lines[0]["expanded"].as_u64());
+    let record = place.record("job", 1);
+    assert!(!record["rounds"].as_array().unwrap().is_empty());
+    let last = record["bounds"].as_array().unwrap().last().unwrap();
+    assert_eq!([&last["lower"], &last["upper"]], [SHOWCASE_PUSHES; 2]);
+}
+
+#[test]
+fn a_job_in_rounds_survives_kills_and_steering() {
+    let place = Workplace::new();
+    let solve = format!("{SOLVE} --set finder-share=0 --job job --checkpoint-every 0.005s");
+    let stopped = place.run(&format!("{solve} --max-expanded 1500")).expect(4);
+    let (mut bound, mut rng) = (
+        stopped.lines[0]["lower_bound"].as_u64(),
+        fastrand::Rng::with_seed(1),
+    );
+    for life in 0.. {
+        let steering = rng.choice(["auto", "111", "115", "125"]).unwrap();
+        let running = place.start(&format!(
+            "resume job --max-expanded none --set round-bound={steering}"
+        ));
+        std::thread::sleep(Duration::from_millis(rng.u64(..20 + 10 * life)));
+        running.signal(Signal::KILL);
+        let ended = running.end();
+        if ended.status != -9 {
+            return assert_eq!(ended.expect(0).column("pushes"), [SHOWCASE_PUSHES]);
+        }
+        if let Some(record) = place.open_record("job", 1) {
+            assert!((bound..=Some(SHOWCASE_PUSHES)).contains(&record["lower_bound"].as_u64()));
+            bound = record["lower_bound"].as_u64();
+        }
+    }
+}
+
+#[test]
+fn an_initial_solution_is_kept_beaten_or_proved() {
+    let place = Workplace::new();
+    let greedy = place.run("solve showcase.xsb --set order=greedy").expect(0);
+    let (long, pushes) = (
+        greedy.lines[0]["solution"].as_str().unwrap(),
+        greedy.column("pushes"),
+    );
+    assert!(pushes[0].as_u64() > Some(SHOWCASE_PUSHES));
+    place.write("long.txt", long);
+
+    let kept = place
+        .run(&format!(
+            "{SOLVE} --job job --initial-solution long.txt --max-expanded 0"
+        ))
+        .expect(4);
+    assert_eq!(
+        (kept.column("status"), kept.column("pushes")),
+        (vec!["solved".into()], pushes)
+    );
+    let beaten = place
+        .run(&format!("{SOLVE} --initial-solution long.txt"))
+        .expect(0);
+    assert_eq!(beaten.column("pushes"), [SHOWCASE_PUSHES]);
+
+    let short = beaten.lines[0]["solution"].as_str().unwrap();
+    let proved = place
+        .run(&format!(
+            "resume job --max-expanded none --initial-solution {short}"
+        ))
+        .expect(0);
+    assert_eq!(
+        (proved.column("status"), proved.column("solution")),
+        (vec!["optimal".into()], vec![short.into()])
+    );
+}
+
+#[test]
+fn a_wrong_or_ambiguous_initial_solution_is_refused() {
+    let place = Workplace::new();
+    place
+        .run(&format!("{SOLVE} --initial-solution u"))
+        .expect(2)
+        .says("unsolved");
+    place
+        .run("solve starter.xsb --initial-solution u")
+        .expect(2)
+        .says("--level");
+}
