@@ -52,7 +52,9 @@ fn a_job_in_rounds_survives_kills_and_steering() {
 #[test]
 fn an_initial_solution_is_kept_beaten_or_proved() {
     let place = Workplace::new();
-    let greedy = place.run("solve showcase.xsb --set order=greedy").expect(0);
+    let greedy = place
+        .run("solve showcase.xsb --set order=greedy --set direction=backward")
+        .expect(0);
     let (long, pushes) = (
         greedy.lines[0]["solution"].as_str().unwrap(),
         greedy.column("pushes"),

@@ -115,9 +115,9 @@ impl<K: Key> Beam for Layers<K> {
         if layer.is_empty() {
             return Ok(Sweep::Ended);
         }
-        layer
-            .iter()
-            .for_each(|key| drop(self.seen.insert_unique(key.hash(), *key, K::hash)));
+        for key in &layer {
+            self.seen.insert_unique(key.hash(), *key, K::hash);
+        }
         self.layers.push(layer);
         Ok(Sweep::Expanded(
             self.layers.iter().nth_back(1).map_or(0, Vec::len) as u64,

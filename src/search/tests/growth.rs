@@ -164,9 +164,7 @@ fn short_of_disk(threads: usize, pauses: bool) -> Setting {
     let rest = store
         .folder
         .disk
-        .reserve(
-            store.folder.disk.free() - std::env::var("FREE").map_or(60_000, |v| v.parse().unwrap()),
-        )
+        .reserve(store.folder.disk.free() - 115_000)
         .unwrap();
     Setting {
         _ballast: Some((table, rest)),
