@@ -38,7 +38,7 @@ impl Limits {
 /// How much of `limit` is left for searches, beside what the process holds now.
 pub fn memory_left(limit: u64) -> u64 {
     trim_heap();
-    limit.saturating_sub(resident_bytes() + UNPLANNED_BYTES + limit / 32)
+    limit.saturating_sub(resident_bytes() + UNPLANNED_BYTES)
 }
 
 pub fn resident_bytes() -> u64 {
@@ -88,16 +88,15 @@ pub fn cache_folder() -> PathBuf {
         .join("jobs")
 }
 
-/// Makes the allocator give back, when they are freed, buffers that matter under `limit`. By
-/// default glibc learns to keep large ones, and the next level's buffers then come on top.
+/// Makes the allocator map large buffers by themselves. By default glibc learns to keep them on its
+/// heap, where they are copied as they grow and stay resident after they are freed.
 #[allow(unsafe_code)]
-pub fn return_freed_memory(limit: u64) {
-    let kept = (limit / 128).clamp(MIB / 2, 32 * MIB);
+pub fn return_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: `mallopt` only sets a number that the allocator reads under its own lock.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, kept as i32);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * kept as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
     }
 }
 

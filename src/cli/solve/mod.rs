@@ -108,7 +108,7 @@ fn run(mut job: Job, args: &Common, signals: &Signals, input: &Path) -> Result<S
     priority::apply(job.config.priority)
         .iter()
         .for_each(text::warning);
-    machine::return_freed_memory(job.limits.memory);
+    machine::return_freed_memory();
     if job.config.choose_best && job.config.objective != Objective::Pushes {
         text::warning(
             "choose-best chooses among solutions with the fewest pushes, so it does nothing under this objective",

@@ -57,7 +57,7 @@ pub fn run(
         .into_iter()
         .collect();
     priority::apply(job.config.priority);
-    machine::return_freed_memory(job.limits.memory);
+    machine::return_freed_memory();
 
     let watcher = Watcher {
         folder,
