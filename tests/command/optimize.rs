@@ -1,9 +1,8 @@
 //! `sokodeep optimize` on given and on stored solutions.
 
-mod common;
 
-use common::levels::EASY;
-use common::sandbox::Sandbox;
+use crate::common::levels::EASY;
+use crate::common::sandbox::Sandbox;
 use serde_json::json;
 
 const LANES: &str = "Lanes\n\n#######\n#@$  .#\n# $  .#\n#######\n";

@@ -1,14 +1,12 @@
 //! `sokodeep status` on finished, stopped, running, killed and damaged jobs.
 
-mod common;
-mod sandbox;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustix::process::Signal;
-use sandbox::{DEEP, Sandbox};
+use crate::sandbox::{DEEP, Sandbox};
 use serde_json::{Value, json};
 
 const STATUS: &[&str] = &["status", "job", "--json"];

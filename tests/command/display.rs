@@ -1,10 +1,9 @@
 //! `sokodeep solve` as a person sees it: results, progress and colour. Also completions.
 
-mod common;
 
-use common::levels::{EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
-use common::sandbox::Sandbox;
-use common::terminal::stderr_on_terminal;
+use crate::common::levels::{EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
+use crate::common::sandbox::Sandbox;
+use crate::common::terminal::stderr_on_terminal;
 
 const SHORT_SEARCH: &str =
     "solve deep.xsb --config plain-bfs --level 1 --threads 1 --time-limit 0.8s";

@@ -1,9 +1,8 @@
 //! `sokodeep solve` as a script sees it: results, exit statuses, files and settings.
 
-mod common;
 
-use common::levels::{Drawing, EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
-use common::sandbox::Sandbox;
+use crate::common::levels::{Drawing, EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
+use crate::common::sandbox::Sandbox;
 use serde_json::{Value, json};
 
 const STARTER_PUSHES: [u64; 8] = [3, 7, 7, 17, 6, 14, 18, 12];
@@ -96,7 +95,7 @@ fn a_failed_write_outranks_an_invalid_level() {
     let mut command = sandbox.command("solve set.xsb --json");
     let full = std::fs::OpenOptions::new().write(true).open("/dev/full");
     command.stdout(full.unwrap());
-    let run = common::finish(command, "");
+    let run = crate::common::finish(command, "");
     assert_eq!(run.status, 1);
     assert!(run.stderr.contains("cannot write"), "{}", run.stderr);
 }

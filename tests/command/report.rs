@@ -1,11 +1,10 @@
 //! `experiment report`, on the folders of real experiments.
 
-mod common;
 
 use std::fs;
 
-use common::levels::{EASY, UNSOLVABLE};
-use common::sandbox::Sandbox;
+use crate::common::levels::{EASY, UNSOLVABLE};
+use crate::common::sandbox::Sandbox;
 
 const TWO_VARIANTS: &str = r#"
 [[set]]

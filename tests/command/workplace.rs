@@ -1,6 +1,4 @@
 //! A private folder in which the built command runs jobs, with its own cache folder.
-// Each file of tests uses only a part of this.
-#![allow(dead_code)]
 
 use std::collections::BTreeMap;
 use std::fs;

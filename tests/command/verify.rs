@@ -1,8 +1,7 @@
 //! `sokodeep verify` on given and on stored solutions.
 
-mod common;
 
-use common::{Run, sokodeep};
+use crate::common::{Run, sokodeep};
 use serde_json::json;
 
 const HOOK: &str = "Hook\n\n######\n#    #\n#@$  #\n### .#\n  ####\n";

@@ -1,12 +1,10 @@
 //! `sokodeep jobs`: listing and removing what runs without `--job` leave behind.
 
-mod common;
-mod sandbox;
 
 use std::fs::{self, File};
 
 use rustix::process::Signal;
-use sandbox::{DEEP, Sandbox};
+use crate::sandbox::{DEEP, Sandbox};
 use serde_json::{Value, json};
 
 const LIST: &[&str] = &["jobs", "--json"];

@@ -1,8 +1,7 @@
 //! `sokodeep list`, and what all commands share: input, selection and exit statuses.
 
-mod common;
 
-use common::{command, sokodeep};
+use crate::common::{command, sokodeep};
 use serde_json::json;
 
 const THREE: &str = "\

@@ -1,11 +1,10 @@
 //! A flipped bit, a short file or a missing one is named, and `--repair` mends it.
 
-mod workplace;
 
 use std::fs;
 use std::path::Path;
 
-use workplace::{Workplace, findings, layers};
+use crate::workplace::{Workplace, findings, layers};
 
 const LEVELS: &str = "solve starter.xsb --level 7,8 --job";
 const RESUME: &str = "resume hurt --max-expanded none";

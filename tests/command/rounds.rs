@@ -1,11 +1,10 @@
 //! The default search, with its bounds and finder: kills, limits, steering and initial solutions.
 
-mod workplace;
 
 use std::time::Duration;
 
 use rustix::process::Signal;
-use workplace::{SHOWCASE_PUSHES, Workplace};
+use crate::workplace::{SHOWCASE_PUSHES, Workplace};
 
 const SOLVE: &str = "solve showcase.xsb --config minimal --set patience=0";
 

@@ -1,12 +1,11 @@
 //! Passes over a collection, and what its folder says of each level.
 
-mod workplace;
 
 use std::process::Command;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use workplace::{DEEP, PROGRAM, SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, layers};
+use crate::workplace::{DEEP, PROGRAM, SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, layers};
 
 const EASY: &str = "#####\n#@$.#\n#####\n";
 const UNSOLVABLE: &str = "#####\n#$@.#\n#####\n";
@@ -106,7 +105,7 @@ fn the_folder_holds_the_solutions_and_a_record_to_cite() {
 fn the_solutions_are_on_disk_while_a_later_level_is_searched() {
     let place = with_levels(&[STARTER, DEEP]);
     let running = place.start("solve all.xsb --job job --threads 1 --checkpoint-every 0.05s");
-    workplace::wait_until(|| {
+    crate::workplace::wait_until(|| {
         let best = std::fs::read_to_string(place.path("job/best.sok")).unwrap_or_default();
         best.matches("(sokodeep)").count() == 8
     });

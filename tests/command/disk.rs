@@ -1,10 +1,9 @@
 //! A job stays under `--disk`, and stops cleanly there or on a disk that is really full.
 
-mod workplace;
 
 use std::process::Command;
 
-use workplace::{DEEP, PROGRAM, SHOWCASE_PUSHES, STARTER, Workplace};
+use crate::workplace::{DEEP, PROGRAM, SHOWCASE_PUSHES, STARTER, Workplace};
 
 const KIB: u64 = 1 << 10;
 

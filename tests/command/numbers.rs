@@ -1,9 +1,8 @@
 //! Numbered boxes, from the file or the flags, through every command that heeds them.
 
-mod common;
 
-use common::levels::Drawing;
-use common::sandbox::Sandbox;
+use crate::common::levels::Drawing;
+use crate::common::sandbox::Sandbox;
 use serde_json::json;
 use sokodeep::Level;
 

@@ -1,11 +1,10 @@
 //! Signals and closed pipes end a run after a checkpoint.
 
-mod workplace;
 
 use std::fs;
 
 use rustix::process::Signal;
-use workplace::{DEEP, Running, STARTER, Workplace, wait_until};
+use crate::workplace::{DEEP, Running, STARTER, Workplace, wait_until};
 
 const ENDLESS: &str = "solve deep.xsb --job job --threads 1";
 

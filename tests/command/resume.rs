@@ -1,6 +1,5 @@
 //! Jobs that are killed, moved, continued under other limits, or refused.
 
-mod workplace;
 
 use std::fs;
 use std::sync::LazyLock;
@@ -8,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::Value;
-use workplace::{SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, findings, layers};
+use crate::workplace::{SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, findings, layers};
 
 static UNDISTURBED: LazyLock<Value> = LazyLock::new(|| {
     let place = Workplace::new();

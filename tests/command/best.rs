@@ -1,13 +1,12 @@
 //! `solve` beyond the fewest pushes: moves, choose-best, the pass, solved starts and `--explain`.
 
-mod common;
 
 use std::process::Stdio;
 use std::time::Duration;
 
-use common::Run;
-use common::levels::{Drawing, EASY, SOLVED};
-use common::sandbox::Sandbox;
+use crate::common::Run;
+use crate::common::levels::{Drawing, EASY, SOLVED};
+use crate::common::sandbox::Sandbox;
 use serde_json::{Value, json};
 
 /// The box can leave its goal and come back, if the player goes all the way round.
