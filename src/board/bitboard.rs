@@ -99,6 +99,11 @@ impl<const N: usize> Bits<N> {
         })
     }
 
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The same set in every lane.
     #[inline(always)]
     pub fn in_lanes<L: Lanes>(&self) -> Bits<N, L> {

@@ -7,6 +7,7 @@ mod packing;
 mod route;
 mod side;
 mod sides_of_box;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod walker;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::board::PerSide;
-use crate::search::Report;
+use crate::search::{OpenRound, Report};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Progress {
@@ -12,6 +12,11 @@ pub struct Progress {
     /// On this level, over all resumes.
     pub seconds: f64,
     pub lower_bound: u64,
+    /// The length of the best solution.
+    #[serde(default)]
+    pub best: Option<u64>,
+    #[serde(default)]
+    pub round: Option<OpenRound>,
     pub search: Report,
     /// States expanded for each second of a side's own time, in its latest finished layers.
     pub rates: PerSide<f64>,

@@ -10,7 +10,7 @@ use super::config::{Config, Objective};
 use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result, history};
 use crate::format::{Entry, parse_lurd};
 use crate::level::{Level, Solution};
-use crate::search::{Gauge, Report, RoundRecord};
+use crate::search::{Gauge, OpenRound, Report, RoundRecord};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,6 +48,8 @@ pub struct Record {
     pub bounds: Vec<BoundsAt>,
     #[serde(default)]
     pub rounds: Vec<RoundRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub open_round: Option<OpenRound>,
     /// The most that the level's table files took at once, and all that was written to them.
     #[serde(default)]
     pub peak_disk_bytes: u64,
@@ -101,6 +103,7 @@ impl Record {
             search: Report::default(),
             bounds: Vec::new(),
             rounds: Vec::new(),
+            open_round: None,
             peak_disk_bytes: 0,
             bytes_written: 0,
         }
@@ -128,6 +131,7 @@ impl Record {
             );
         }
         self.rounds.extend(gauge.take_rounds());
+        self.open_round = gauge.open_round().or(self.open_round);
         self.note_progress(gauge.read(), seconds);
     }
 
@@ -161,6 +165,7 @@ impl Record {
             .into_iter()
             .for_each(|solution| self.note_solution(solution, objective));
         self.is_done = outcome.limit().is_none();
+        self.open_round.take_if(|_| self.is_done);
         self.status = match outcome {
             Outcome::Optimal(_) => Status::Optimal,
             Outcome::Solved(..) => Status::Solved,

@@ -74,6 +74,9 @@ impl Config {
         Rules {
             dead_squares: self.dead_squares,
             freeze: self.freeze,
+            pi_corrals: self.pi_corrals,
+            tunnels: self.tunnels,
+            symmetry: self.symmetry && self.preference().is_none(),
         }
     }
 
@@ -100,12 +103,34 @@ impl Config {
             matching: self.matching,
             frozen_walls: self.frozen_walls,
             penalties: self.penalties,
+            corral_deadlocks: self.corral_deadlocks,
+            corral_penalties: self.corral_penalties,
         }
     }
 
     /// Whether the prover may keep only some of the optimal solutions.
     pub(super) fn reorders(&self) -> bool {
-        self.pi_corrals && self.preference().is_none()
+        (self.pi_corrals || self.tunnels) && self.preference().is_none()
+    }
+
+    /// The keys of the rules that a round applies.
+    pub(super) fn round_rules(&self) -> Vec<String> {
+        let rules = [
+            ("parity", self.parity),
+            ("matching", self.matching),
+            ("frozen-walls", self.matching && self.frozen_walls),
+            ("penalties", self.penalties),
+            ("corral-deadlocks", self.corral_deadlocks),
+            (
+                "corral-penalties",
+                self.corral_deadlocks && self.corral_penalties,
+            ),
+            ("pi-corrals", self.reorders() && self.pi_corrals),
+            ("tunnels", self.reorders() && self.tunnels),
+            ("symmetry", self.rules().symmetry),
+        ];
+        let used = rules.into_iter().filter(|&(_, is_on)| is_on);
+        used.map(|(key, _)| key.into()).collect()
     }
 
     pub(super) fn kernel(&self) -> Kernel {

@@ -10,6 +10,7 @@ pub struct WideBoard {
     spots: Vec<u16>,
     cells: Vec<Cell>,
     pub floor: CellSet,
+    pub targets: CellSet,
     freeze: BitFreeze<8>,
 }
 
@@ -35,6 +36,7 @@ impl WideBoard {
             spots: board.cells().map(|cell| spot(cell) as u16).collect(),
             cells,
             floor,
+            targets: board.target(side).iter().copied().map(spot).collect(),
             // Every frozen box is wanted here, on a target or not.
             freeze: BitFreeze {
                 side,
@@ -61,9 +63,38 @@ impl WideBoard {
             .is_some_and(|&spot| set.0[usize::from(spot) / 64 % 8] >> (spot % 64) & 1 == 1)
     }
 
+    pub fn cells_of(&self, set: CellSet) -> impl Iterator<Item = Cell> {
+        let (mut words, mut index) = (set.0, 0);
+        std::iter::from_fn(move || {
+            while *words.get(index)? == 0 {
+                index += 1;
+            }
+            let bit = words[index].trailing_zeros() as usize;
+            words[index] &= words[index] - 1;
+            Some(self.cells[index * 64 + bit])
+        })
+    }
+
+    /// The part of `free` that is connected to `seeds`, which lie in it.
+    pub fn flood(&self, seeds: CellSet, free: CellSet) -> CellSet {
+        seeds.flood(free, self.freeze.stride)
+    }
+
     /// The part of `free` that `player` reaches.
     pub fn region(&self, free: CellSet, player: Cell) -> CellSet {
-        self.set(&[player]).flood(free, self.freeze.stride)
+        self.flood(self.set(&[player]), free)
+    }
+
+    /// One region of `free`, which is not empty.
+    pub fn first_region(&self, free: CellSet) -> CellSet {
+        self.flood(CellSet::from_iter([free.lowest()]), free)
+    }
+
+    /// The floor next to a cell of `set`.
+    #[inline(always)]
+    pub fn around(&self, set: CellSet) -> CellSet {
+        let [a, b, c, d] = Direction::ALL.map(|direction| set.step(direction, self.freeze.stride));
+        (a | b | c | d) & self.floor
     }
 
     /// Each region of `free`, with one of its cells.
@@ -81,10 +112,14 @@ impl WideBoard {
         self.has(&self.freeze.movable[direction.index()], cell)
     }
 
+    /// The boxes that can never move.
+    pub fn frozen(&self, boxes: CellSet) -> CellSet {
+        self.freeze.dead_boxes(boxes, boxes)
+    }
+
     /// A bit for each of `targets` that holds a box which can never move.
     pub fn frozen_targets(&self, boxes: &[Cell], targets: &[Cell]) -> u64 {
-        let boxes = self.set(boxes);
-        let frozen = self.freeze.dead_boxes(boxes, boxes);
+        let frozen = self.frozen(self.set(boxes));
         if frozen.is_empty() {
             return 0;
         }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 use super::layers::Growth;
-use super::{Pace, Report, RoundRecord};
+use super::{OpenRound, Pace, Report, RoundRecord};
 use crate::board::Side;
 
 /// A [`Report`] that can be read while the search runs.
@@ -23,6 +23,9 @@ pub struct Gauge {
     known_bound: AtomicU64,
     parity: OnceLock<u64>,
     rounds: Mutex<Vec<RoundRecord>>,
+    open_round: Mutex<Option<OpenRound>>,
+    /// The length of the best solution.
+    best: Mutex<Option<u64>>,
 }
 
 impl Gauge {
@@ -89,6 +92,22 @@ impl Gauge {
 
     pub fn note_round(&self, round: RoundRecord) {
         self.rounds.lock().expect("no reader panics").push(round);
+    }
+
+    pub fn note_open_round(&self, round: OpenRound) {
+        *self.open_round.lock().expect("no reader panics") = Some(round);
+    }
+
+    pub fn open_round(&self) -> Option<OpenRound> {
+        *self.open_round.lock().expect("no reader panics")
+    }
+
+    pub fn note_best(&self, length: u64) {
+        *self.best.lock().expect("no reader panics") = Some(length);
+    }
+
+    pub fn best(&self) -> Option<u64> {
+        *self.best.lock().expect("no reader panics")
     }
 
     /// The rounds that have ended since the last call.

@@ -21,5 +21,5 @@ pub use gauge::Gauge;
 pub use layers::Pool;
 pub use pace::Pace;
 pub use prover::{Collected, Prover, ProverSetup, Round, SavedProver, Verdict, prover};
-pub use report::{Report, RoundRecord};
+pub use report::{OpenRound, Report, RoundRecord};
 pub use space::{Kernel, Metric, Puzzle, Space};

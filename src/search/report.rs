@@ -93,11 +93,23 @@ impl Report {
 }
 
 /// A finished round of the prover.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RoundRecord {
     pub bound: Option<u64>,
     pub expanded: u64,
     /// The most boxes in a pattern, by its end.
     pub pattern_boxes: usize,
     pub pi_corrals: bool,
+    /// The keys of the rules that were switched on.
+    #[serde(default)]
+    pub rules: Vec<String>,
+}
+
+/// The round under way.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenRound {
+    pub bound: Option<u64>,
+    pub expanded: u64,
+    /// A guess at what it will have expanded by its end, from how the rounds before it grew.
+    pub expected: Option<u64>,
 }

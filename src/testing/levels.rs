@@ -14,7 +14,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    fn new(level: Level) -> Self {
+    pub fn new(level: Level) -> Self {
         Self {
             fewest_pushes: brute::fewest_pushes(&level),
             level,
@@ -252,15 +252,15 @@ impl Padding {
     }
 }
 
-struct Sketch {
-    floor: Vec<Square>,
-    boxes: Vec<Square>,
-    goals: Vec<Square>,
-    player: Square,
+pub struct Sketch {
+    pub floor: Vec<Square>,
+    pub boxes: Vec<Square>,
+    pub goals: Vec<Square>,
+    pub player: Square,
 }
 
 impl Sketch {
-    fn of(level: &Level) -> Self {
+    pub fn of(level: &Level) -> Self {
         Self {
             floor: level.floor().to_vec(),
             boxes: level.boxes().to_vec(),
@@ -270,7 +270,7 @@ impl Sketch {
     }
 
     /// Puts a wall around the floor. `None` if the player's area holds no box.
-    fn draw(&self) -> Option<Level> {
+    pub fn draw(&self) -> Option<Level> {
         let width = self.floor.iter().map(|square| square.x).max()? + 3;
         let height = self.floor.iter().map(|square| square.y).max()? + 3;
         let mut rows = vec![vec!['#'; width]; height];

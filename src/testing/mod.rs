@@ -3,6 +3,7 @@
 pub mod brute;
 pub mod levels;
 mod scratch;
+pub mod shapes;
 mod trial;
 
 pub use scratch::{ScratchStore, cramped_plan, flip_bit, roomy_plan};

@@ -16,6 +16,9 @@ const fn rules(dead_squares: bool, freeze: bool) -> Rules {
     Rules {
         dead_squares,
         freeze,
+        pi_corrals: false,
+        tunnels: false,
+        symmetry: false,
     }
 }
 

@@ -1,6 +1,5 @@
 //! `solve` beyond the fewest pushes: moves, choose-best, the pass, solved starts and `--explain`.
 
-
 use std::process::Stdio;
 use std::time::Duration;
 

@@ -1,11 +1,10 @@
 //! Passes over a collection, and what its folder says of each level.
 
-
 use std::process::Command;
 
+use crate::workplace::{DEEP, PROGRAM, SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, layers};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use crate::workplace::{DEEP, PROGRAM, SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, layers};
 
 const EASY: &str = "#####\n#@$.#\n#####\n";
 const UNSOLVABLE: &str = "#####\n#$@.#\n#####\n";

@@ -1,6 +1,5 @@
 //! A flipped bit, a short file or a missing one is named, and `--repair` mends it.
 
-
 use std::fs;
 use std::path::Path;
 

@@ -1,6 +1,5 @@
 //! A job stays under `--disk`, and stops cleanly there or on a disk that is really full.
 
-
 use std::process::Command;
 
 use crate::workplace::{DEEP, PROGRAM, SHOWCASE_PUSHES, STARTER, Workplace};

@@ -1,6 +1,5 @@
 //! `sokodeep solve` as a person sees it: results, progress and colour. Also completions.
 
-
 use crate::common::levels::{EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
 use crate::common::sandbox::Sandbox;
 use crate::common::terminal::stderr_on_terminal;

@@ -1,10 +1,9 @@
 //! `sokodeep jobs`: listing and removing what runs without `--job` leave behind.
 
-
 use std::fs::{self, File};
 
-use rustix::process::Signal;
 use crate::sandbox::{DEEP, Sandbox};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 const LIST: &[&str] = &["jobs", "--json"];

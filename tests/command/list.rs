@@ -1,6 +1,5 @@
 //! `sokodeep list`, and what all commands share: input, selection and exit statuses.
 
-
 use crate::common::{command, sokodeep};
 use serde_json::json;
 

@@ -1,6 +1,5 @@
 //! Numbered boxes, from the file or the flags, through every command that heeds them.
 
-
 use crate::common::levels::Drawing;
 use crate::common::sandbox::Sandbox;
 use serde_json::json;

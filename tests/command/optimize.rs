@@ -1,6 +1,5 @@
 //! `sokodeep optimize` on given and on stored solutions.
 
-
 use crate::common::levels::EASY;
 use crate::common::sandbox::Sandbox;
 use serde_json::json;

@@ -1,6 +1,5 @@
 //! `experiment report`, on the folders of real experiments.
 
-
 use std::fs;
 
 use crate::common::levels::{EASY, UNSOLVABLE};

@@ -1,13 +1,12 @@
 //! Jobs that are killed, moved, continued under other limits, or refused.
 
-
 use std::fs;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use crate::workplace::{SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, findings, layers};
 use rustix::process::Signal;
 use serde_json::Value;
-use crate::workplace::{SHOWCASE, SHOWCASE_PUSHES, STARTER, Workplace, findings, layers};
 
 static UNDISTURBED: LazyLock<Value> = LazyLock::new(|| {
     let place = Workplace::new();

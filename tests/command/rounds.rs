@@ -1,10 +1,9 @@
 //! The default search, with its bounds and finder: kills, limits, steering and initial solutions.
 
-
 use std::time::Duration;
 
+use crate::workplace::{SHOWCASE_PUSHES, Workplace, wait_until};
 use rustix::process::Signal;
-use crate::workplace::{SHOWCASE_PUSHES, Workplace};
 
 const SOLVE: &str = "solve showcase.xsb --config minimal --set patience=0";
 
@@ -98,4 +97,21 @@ fn a_wrong_or_ambiguous_initial_solution_is_refused() {
         .run("solve starter.xsb --initial-solution u")
         .expect(2)
         .says("--level");
+}
+
+#[test]
+fn status_gives_the_round_and_a_solution_that_no_checkpoint_has_covered() {
+    let place = Workplace::new();
+    let running = place.start(
+        "solve deep.xsb --level 3 --config minimal --set patience=0 --set finder-share=90 \
+         --job job --checkpoint-every 1h",
+    );
+    let status = || place.run("status job").lines.pop().unwrap_or_default();
+    wait_until(|| status()["pushes"].is_u64() && status()["round"]["bound"].is_u64());
+    let seen = status();
+    running.signal(Signal::KILL);
+    running.end();
+    let kept = status();
+    assert!(kept["pushes"].as_u64().unwrap() <= seen["pushes"].as_u64().unwrap());
+    assert!(seen["round"]["bound"].as_u64() < seen["pushes"].as_u64());
 }

@@ -1,10 +1,9 @@
 //! Signals and closed pipes end a run after a checkpoint.
 
-
 use std::fs;
 
-use rustix::process::Signal;
 use crate::workplace::{DEEP, Running, STARTER, Workplace, wait_until};
+use rustix::process::Signal;
 
 const ENDLESS: &str = "solve deep.xsb --job job --threads 1";
 

@@ -1,6 +1,5 @@
 //! `sokodeep solve` as a script sees it: results, exit statuses, files and settings.
 
-
 use crate::common::levels::{Drawing, EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
 use crate::common::sandbox::Sandbox;
 use serde_json::{Value, json};

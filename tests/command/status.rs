@@ -1,12 +1,11 @@
 //! `sokodeep status` on finished, stopped, running, killed and damaged jobs.
 
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rustix::process::Signal;
 use crate::sandbox::{DEEP, Sandbox};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 const STATUS: &[&str] = &["status", "job", "--json"];

@@ -1,6 +1,5 @@
 //! `sokodeep verify` on given and on stored solutions.
 
-
 use crate::common::{Run, sokodeep};
 use serde_json::json;
 

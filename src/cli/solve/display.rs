@@ -83,10 +83,13 @@ fn live_lines(progress: &Progress, width: usize) -> String {
         .join("\n")
 }
 
-/// Where room is short, the title gives way to the timer and the bound.
+/// Where room is short, the title gives way to the timer and the bounds.
 fn heading(progress: &Progress, width: usize) -> String {
     let clock = text::clock(progress.seconds);
-    let state = format!("{clock}, lower bound {}", progress.lower_bound);
+    let best = progress
+        .best
+        .map_or(String::new(), |best| format!(", best {best}"));
+    let state = format!("{clock}, lower bound {}{best}", progress.lower_bound);
     [progress.title.as_str(), ""]
         .map(|title| format!("{}: {state}", text::level_name(progress.level, title)))
         .into_iter()

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::board::{PerSide, Side};
 use crate::cli::solve::result;
-use crate::job::folder::inspect::{Forecast, JobFacts, LevelView, Stage};
+use crate::job::folder::inspect::{Forecast, JobFacts, LevelView, RoundForecast, Stage};
 use crate::search::Report;
 
 #[derive(Serialize)]
@@ -12,6 +12,7 @@ pub struct Line<'a> {
     #[serde(flatten)]
     result: result::Line<'a>,
     stage: Stage,
+    round: Option<RoundForecast>,
     growing: Option<Side>,
     #[serde(flatten)]
     sides: PerSide<SideFigures>,
@@ -42,6 +43,7 @@ impl<'a> Line<'a> {
         Self {
             result,
             stage: level.stage,
+            round: level.round,
             growing: level.search.growing.filter(|_| level.is_open()),
             sides: PerSide::from_fn(|side| SideFigures::new(&level.search, side, level.is_open())),
             running: job.holder.is_some(),

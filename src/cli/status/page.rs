@@ -9,7 +9,7 @@ use crate::cli::solve::result;
 use crate::cli::text::{self, bytes, grouped, printable};
 use crate::job::Answer;
 use crate::job::config::Config;
-use crate::job::folder::inspect::{Forecast, JobFacts, LevelView, Stage};
+use crate::job::folder::inspect::{Forecast, JobFacts, LevelView, RoundForecast, Stage};
 use crate::search::Report;
 
 /// The JSON has them all.
@@ -80,6 +80,9 @@ pub fn write_level(
         .take(if is_alone { usize::MAX } else { 1 })
         .try_for_each(|line| out.write_all(line))?;
 
+    if let Some(forecast) = &level.round {
+        write_round(out, forecast)?;
+    }
     if level.is_open() || is_alone {
         for side in Side::BOTH {
             write_side(out, &level.search, side, level.is_open())?;
@@ -118,6 +121,23 @@ fn write_unfinished(
             best.lurd()
         ),
         None => writeln!(out),
+    }
+}
+
+fn write_round(out: &mut impl Write, forecast: &RoundForecast) -> io::Result<()> {
+    let round = forecast.round;
+    let bound = round.bound.map_or("without a bound".into(), |bound| {
+        format!("at {bound} pushes")
+    });
+    write!(out, "  round {bound}: {} expanded", grouped(round.expanded))?;
+    match round.expected.zip(forecast.seconds_left) {
+        Some((expected, seconds)) => writeln!(
+            out,
+            " of about {}; about {} to go",
+            grouped(expected),
+            text::duration(seconds)
+        ),
+        None => writeln!(out, "; no forecast from the rounds before"),
     }
 }
 

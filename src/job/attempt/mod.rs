@@ -33,6 +33,8 @@ pub struct Attempt<'a> {
     schedule: Option<Schedule<'a>>,
     /// The best solution so far.
     pub best: Option<Solution>,
+    /// Whether [`Self::advance`] returns after each better solution, so that it can be committed.
+    pub pauses_for_solutions: bool,
     pub gauge: Arc<Gauge>,
 }
 
@@ -109,6 +111,7 @@ impl<'a> Attempt<'a> {
             pool,
             stage,
             best: None,
+            pauses_for_solutions: false,
             gauge,
         }
     }
@@ -143,8 +146,13 @@ impl<'a> Attempt<'a> {
                 )? {
                     Event::Prover(Verdict::Found(pushes)) => {
                         return Ok(self.replay(&pushes, false).map(|better| {
+                            self.gauge.note_best(better.metrics().pushes);
                             self.best = Some(better);
-                            Step::Again
+                            if self.pauses_for_solutions {
+                                Step::Paused
+                            } else {
+                                Step::Again
+                            }
                         }));
                     }
                     Event::Prover(verdict) => verdict,

@@ -89,6 +89,9 @@ options! {
     /// Drop states in which a box can never move again and is not on a target.
     freeze: bool = true, KeyOnly, ShapesSearch;
 
+    /// Where the board, its goals and its boxes are symmetric, keep one of each state's images.
+    symmetry: bool = true, KeyOnly, ShapesSearch;
+
     /// Go on from the plain search to bounds, rounds and a finder. Off, the keys from here to
     /// `table-share` do nothing.
     rounds: bool = true, KeyOnly, ShapesSearch;
@@ -108,8 +111,17 @@ options! {
     /// Bound by what the boxes of a pattern cost together. Off, patterns only tell deadlocks.
     penalties: bool = true, KeyOnly, ShapesSearch;
 
+    /// Search each closed area when it is first met, and drop states where it cannot be opened.
+    corral_deadlocks: bool = true, KeyOnly, ShapesSearch;
+
+    /// Bound by what those searches show that opening an area costs.
+    corral_penalties: bool = true, KeyOnly, ShapesSearch;
+
     /// Where a closed area must be opened, try only the pushes into it. Forward only.
     pi_corrals: bool = true, KeyOnly, ShapesSearch;
+
+    /// Where a box must go on through a corridor, try only that push. Forward only.
+    tunnels: bool = true, KeyOnly, ShapesSearch;
 
     /// The most states that the plain search expands before the bounds are engaged.
     patience: u64 = 6_000_000, KeyOnly, KeepsTables;

@@ -53,6 +53,16 @@ impl JobFolder {
         })
     }
 
+    /// Makes the record of a level that is being searched durable, without its newer tables.
+    pub fn commit_record(&self, record: &Record) -> Result<()> {
+        if self.has_checkpoint(record.level) {
+            return self.update_record(record);
+        }
+        let mut state = self.lock();
+        state.journal.add(record);
+        self.commit_state(&mut state)
+    }
+
     /// Ends work on a level, and leaves it at its last checkpoint. Its search must be dropped.
     pub fn park(&self, record: &Record) {
         let mut state = self.lock();

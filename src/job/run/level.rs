@@ -51,6 +51,10 @@ impl Run<'_> {
             .into_iter()
             .chain(job.initial.clone())
             .min_by_key(|best| job.config.objective.count(best));
+        attempt.pauses_for_solutions = true;
+        if let Some(best) = &attempt.best {
+            attempt.gauge.note_best(job.config.objective.count(best));
+        }
         if job.config.has_schedule(level) {
             attempt.gauge.know_bound(record.lower_bound);
         }
@@ -114,6 +118,15 @@ impl Run<'_> {
             if let Some(best) = &turn.attempt.best {
                 turn.record.note_solution(best, self.job.config.objective);
                 self.export_at.get_or_insert_with(Instant::now);
+            }
+            if !pace.is_due() {
+                // Only a better solution pauses early, and the tables can wait for their time.
+                if self.is_kept(true)
+                    && let Err(error) = self.job.folder.commit_record(turn.record)
+                {
+                    return Ok(Err(error));
+                }
+                continue;
             }
             if let Err(error) = self.save(turn) {
                 return Ok(Err(error));

@@ -75,6 +75,8 @@ impl Watched {
             title: self.record.title.clone(),
             seconds: self.record.seconds + self.started.elapsed().as_secs_f64(),
             lower_bound: self.record.lower_bound.max(search.lower_bound),
+            best: self.gauge.best(),
+            round: self.gauge.open_round(),
             rates: PerSide::from_fn(|side| search.sides[side].rate()),
             search,
             memory_bytes: machine::resident_bytes(),

@@ -88,7 +88,7 @@ impl Schedule<'_> {
             space: shared.space.clone(),
             side,
             judge: self.tables.as_ref()?.judges[side].clone(),
-            reorders: side == Side::Forward && shared.config.pi_corrals,
+            reorders: side == Side::Forward,
             width: width as usize,
             most_pushes: most_pushes as u32,
             least_pushes: lower as u32,

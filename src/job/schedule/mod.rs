@@ -64,6 +64,8 @@ pub struct Schedule<'a> {
     /// `None` until they are needed, and for a level that is too large for them.
     tables: Option<Tables>,
     finder: Finder,
+    /// How the last two rounds' work grew with their bounds. It is only shown, and so not saved.
+    growth_per_push: Option<f64>,
 }
 
 pub enum Event {
@@ -88,6 +90,7 @@ impl<'a> Schedule<'a> {
             state: State::default(),
             tables: None,
             finder: Finder::default(),
+            growth_per_push: None,
         }
     }
 

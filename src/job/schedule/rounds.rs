@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Schedule;
 
-use crate::search::{Pace, Prover, Round, RoundRecord, Verdict};
+use crate::search::{OpenRound, Pace, Prover, Round, RoundRecord, Verdict};
 use crate::store::Result;
 
 /// A round's work should be about this many times the last one's.
@@ -64,7 +64,10 @@ impl Schedule<'_> {
             judges,
             reorders: config.reorders(),
         });
-        match self.run_prover(prover, self.slice(), pace)? {
+        self.show_round();
+        let verdict = self.run_prover(prover, self.slice(), pace)?;
+        self.show_round();
+        match verdict {
             Some(Verdict::Exceeded(bound)) => self.end_round(prover, bound),
             Some(verdict @ (Verdict::Optimal(_) | Verdict::Unsolvable)) => {
                 self.record_round();
@@ -106,6 +109,11 @@ impl Schedule<'_> {
             || prover
                 .share_too_far()
                 .is_none_or(|share| share >= LEAST_DROPPED);
+        let earlier = round.last.filter(|&(earlier, _)| earlier < bound);
+        self.growth_per_push = earlier.map(|(earlier, expanded)| {
+            let growth = round.expanded as f64 / expanded.max(1) as f64;
+            growth.max(1.0).powf(((bound - earlier) as f64).recip())
+        });
         self.state.round.last = Some((bound, round.expanded));
         self.start_round(
             prover,
@@ -113,12 +121,33 @@ impl Schedule<'_> {
         );
     }
 
+    /// A guess that the round has passed already is no guess.
+    fn show_round(&self) {
+        let round = &self.state.round;
+        let expected = round
+            .last
+            .zip(round.bound)
+            .map(|((last, expanded), bound)| {
+                let pushes = bound.saturating_sub(last) as f64;
+                let growth = self
+                    .growth_per_push
+                    .map_or(GROWTH, |each| each.powf(pushes));
+                (expanded as f64 * growth) as u64
+            });
+        self.shared.gauge.note_open_round(OpenRound {
+            bound: round.bound,
+            expanded: round.expanded,
+            expected: expected.filter(|&expected| expected > round.expanded),
+        });
+    }
+
     fn record_round(&self) {
         self.shared.gauge.note_round(RoundRecord {
             bound: self.state.round.bound,
             expanded: self.state.round.expanded,
             pattern_boxes: self.state.pattern_boxes,
-            pi_corrals: self.shared.config.reorders(),
+            pi_corrals: self.shared.config.reorders() && self.shared.config.pi_corrals,
+            rules: self.shared.config.round_rules(),
         });
     }
 }

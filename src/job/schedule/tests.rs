@@ -11,7 +11,8 @@ use crate::job::config::{Config, Sides};
 use crate::level::Level;
 use crate::search::{Pace, RoundRecord};
 use crate::store::MemoryPlan;
-use crate::testing::levels::{Sample, random_room, samples, shipped};
+use crate::testing::levels::{Sample, samples, shipped};
+use crate::testing::shapes::random_shape;
 use crate::testing::{ScratchStore, brute, cramped_plan, roomy_plan};
 
 /// Engages the bounds at once, with each rule on or off.
@@ -24,7 +25,11 @@ pub fn random_config(rng: &mut Rng) -> Config {
         matching: mostly(),
         frozen_walls: mostly(),
         penalties: mostly(),
+        corral_deadlocks: mostly(),
+        corral_penalties: mostly(),
         pi_corrals: mostly(),
+        tunnels: mostly(),
+        symmetry: mostly(),
         pattern_boxes: rng.usize(..=4),
         patience: rng.choice([0, 0, 5, 80]).unwrap(),
         round_bound: (rng.u8(..5) == 0).then(|| rng.u64(..30)),
@@ -126,45 +131,88 @@ fn threads_and_spilling_change_nothing() {
     }
 }
 
-#[test]
-fn each_rule_saves_work() {
-    let level = shipped("The Ferry House");
-    let all = Config {
+/// Each key, and the value that switches its rule off.
+const RULES: [(&str, &str); 10] = [
+    ("parity", "false"),
+    ("matching", "false"),
+    ("frozen-walls", "false"),
+    ("pattern-boxes", "0"),
+    ("penalties", "false"),
+    ("corral-deadlocks", "false"),
+    ("corral-penalties", "false"),
+    ("pi-corrals", "false"),
+    ("tunnels", "false"),
+    ("symmetry", "false"),
+];
+
+/// One rule on top of the fewest others that it needs, and the same without it.
+fn with_and_without(rule: usize) -> [Config; 2] {
+    let mut with = Config {
         patience: 0,
         finder_share: 0,
         table_share: 100,
-        round_bound: Some(119),
         ..Config::default()
     };
-    let expanded = |config: &Config| run(&level, config, roomy_plan(2), Some(119)).expanded;
-    let least = expanded(&all);
-    for fewer in [
-        Config {
-            pi_corrals: false,
-            ..all.clone()
-        },
-        Config {
-            penalties: false,
-            ..all.clone()
-        },
-        Config {
-            pattern_boxes: 2,
-            ..all.clone()
-        },
-    ] {
-        assert!(expanded(&fewer) > least, "{fewer:?}");
+    RULES[rule + 1..]
+        .iter()
+        .for_each(|(key, off)| with.set(key, off).unwrap());
+    // Patterns would know all that there is to learn of so few boxes.
+    with.pattern_boxes = with.pattern_boxes.min(2);
+    let mut without = with.clone();
+    without.set(RULES[rule].0, RULES[rule].1).unwrap();
+    [with, without]
+}
+
+#[test]
+fn each_rule_saves_work_on_some_shapes_and_changes_no_answer() {
+    let mut rng = Rng::with_seed(3);
+    let shapes: Vec<_> = (0..100)
+        .map(|_| Sample::new(random_shape(&mut rng)))
+        .collect();
+    for (rule, (key, _)) in RULES.iter().enumerate() {
+        let saves = |sample: &&Sample| {
+            let [with, without] = with_and_without(rule)
+                .map(|config| run(&sample.level, &config, roomy_plan(1), sample.fewest_pushes));
+            with.expanded < without.expanded
+        };
+        assert!(shapes.iter().filter(saves).count() > 0, "{key} never fired");
     }
+}
+
+#[test]
+fn random_shapes_under_random_settings_agree_with_brute_force() {
+    random_cases(1_500);
+}
+
+#[test]
+fn larger_patterns_save_work() {
+    let level = shipped("The Ferry House");
+    let [small, large] = [2, 4].map(|pattern_boxes| {
+        let config = Config {
+            patience: 0,
+            finder_share: 0,
+            table_share: 100,
+            round_bound: Some(119),
+            pattern_boxes,
+            ..Config::default()
+        };
+        run(&level, &config, roomy_plan(2), Some(119)).expanded
+    });
+    assert!(large < small, "{large} {small}");
 }
 
 /// `SOKODEEP_CASES=1000000 cargo test --release --lib -- --ignored many_random`
 #[test]
 #[ignore = "takes minutes"]
 fn many_random_cases_agree_with_brute_force() {
+    random_cases(std::env::var("SOKODEEP_CASES").map_or(20_000, |cases| cases.parse().unwrap()));
+}
+
+fn random_cases(cases: u64) {
     const SETTINGS_PER_LEVEL: u64 = 20;
-    let cases = std::env::var("SOKODEEP_CASES").map_or(20_000, |cases| cases.parse().unwrap());
     for seed in 0..cases / SETTINGS_PER_LEVEL {
         let mut rng = Rng::with_seed(seed);
-        let level = random_room(&mut rng);
+        let level = random_shape(&mut rng);
         let fewest = brute::fewest_pushes(&level);
         (0..SETTINGS_PER_LEVEL)
             .for_each(|_| drop(run(&level, &random_config(&mut rng), roomy_plan(1), fewest)));

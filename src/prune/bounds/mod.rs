@@ -1,7 +1,8 @@
 //! Lower bounds on the pushes, or pulls, that a state still needs.
 //!
 //! Two bounds are taken, and the larger counts: the [matching](matching) of boxes to targets, with
-//! frozen boxes as walls, and the sum of [priced](prices) distances and [patterns](super::patterns).
+//! frozen boxes as walls, and the sum of [priced](prices) distances and the penalties of
+//! [patterns](super::patterns) and [corrals](super::corrals).
 //! Each is the optimum of an easier puzzle, so neither is ever too high, and where one is infinite
 //! the state is dead. They only filter states, so they need not be consistent.
 
@@ -19,6 +20,7 @@ pub use distances::{Distances, Places};
 use matching::Matching;
 pub use prices::Prices;
 
+use super::corrals::Lessons;
 use super::patterns::{Gains, Patterns};
 use super::{BoxMoves, WideBoard};
 use crate::board::{Board, Cell, Position, Side};
@@ -34,6 +36,8 @@ pub struct BoundRules {
     pub frozen_walls: bool,
     /// Without them, patterns only tell deadlocks.
     pub penalties: bool,
+    pub corral_deadlocks: bool,
+    pub corral_penalties: bool,
 }
 
 /// What one side's bounds know of the level, whatever the state.
@@ -63,8 +67,7 @@ impl Geometry {
         let distances = Distances::new(board, &places, side, &[]);
         let boxes = board.source(side).to_vec();
         let regions = wide.regions(wide.floor ^ wide.set(&boxes));
-        let (_, roomiest) =
-            regions.max_by_key(|(region, _)| region.0.map(u64::count_ones).iter().sum::<u32>())?;
+        let (_, roomiest) = regions.max_by_key(|(region, _)| region.len())?;
         let sources = Position {
             boxes,
             player: if side == Side::Forward {
@@ -100,6 +103,7 @@ pub struct Estimator {
     bounds: Bounds,
     matching: Matching,
     gains: Gains,
+    lessons: Option<Lessons>,
     /// Distances by the set of targets that hold a frozen box, and the set that the matching has.
     with_walls: FxHashMap<u64, Distances>,
     walls: u64,
@@ -109,40 +113,56 @@ pub struct Estimator {
 impl Estimator {
     pub fn new(bounds: &Bounds, cache_bytes: usize) -> Self {
         let geometry = &bounds.geometry;
+        // Pulls open a corral from outside at once, so there is nothing to learn of them.
+        let learns = geometry.rules.corral_deadlocks && geometry.side == Side::Forward;
         Self {
+            lessons: learns.then(|| Lessons::new(cache_bytes / 2)),
             bounds: bounds.clone(),
             matching: Matching::new(&geometry.board),
             gains: Gains::default(),
             with_walls: FxHashMap::default(),
             walls: 0,
-            most_cached: cache_bytes / geometry.distances.bytes(),
+            most_cached: cache_bytes / 2 / geometry.distances.bytes(),
         }
     }
 
     /// `None` if the state is dead. Once a bound passes `enough`, no higher one is looked for.
     pub fn estimate(&mut self, position: &Position, enough: u32) -> Option<u32> {
         let Bounds { geometry, patterns } = &self.bounds;
-        let Geometry {
-            places,
-            prices,
-            rules,
-            ..
-        } = &**geometry;
-        let gain = patterns.gain(
-            &geometry.wide,
-            &position.boxes,
-            position.player,
-            &mut self.gains,
-        )?;
-        let priced = if rules.penalties {
-            prices.bound(places, position, gain)?
+        let rules = geometry.rules;
+        let Position { boxes, player } = position;
+        let gain = patterns.gain(&geometry.wide, boxes, *player, &mut self.gains)?;
+        let mut bound = if rules.penalties {
+            geometry.prices.bound(&geometry.places, position, gain)?
         } else {
             0
         };
-        if priced > enough || !rules.matching {
-            return Some(priced);
+        if bound <= enough && rules.matching {
+            bound = bound.max(self.matched(position)?);
         }
-        Some(priced.max(self.matched(position)?))
+        if bound <= enough {
+            bound = bound.max(self.with_corrals(position)?);
+        }
+        Some(bound)
+    }
+
+    /// The priced bound again, if corrals have penalties to set beside those of the patterns.
+    fn with_corrals(&mut self, position: &Position) -> Option<u32> {
+        let Bounds { geometry, patterns } = &self.bounds;
+        let Some(lessons) = &mut self.lessons else {
+            return Some(0);
+        };
+        let mut has_more = false;
+        lessons.judge(&self.bounds, position, |boxes, penalty| {
+            patterns.add_group(boxes, penalty, &mut self.gains);
+            has_more = true;
+        })?;
+        if has_more && geometry.rules.corral_penalties {
+            let gain = self.gains.best();
+            geometry.prices.bound(&geometry.places, position, gain)
+        } else {
+            Some(0)
+        }
     }
 
     /// A frozen box never moves again, so the others must go round it and cannot have its target.

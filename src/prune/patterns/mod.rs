@@ -52,6 +52,18 @@ pub struct Patterns {
 #[derive(Default)]
 pub struct Gains(Vec<(u128, u8)>);
 
+impl Gains {
+    /// The most that groups with no box in common add.
+    pub fn best(&mut self) -> u32 {
+        if self.0.len() > 1 {
+            self.0.sort_unstable_by_key(|&(boxes, gain)| {
+                (std::cmp::Reverse(gain), boxes.count_ones(), boxes)
+            });
+        }
+        best_disjoint(&self.0, 0, 0)
+    }
+}
+
 impl Pattern {
     /// `| cells (4 x 16 bits) | player (16) | gain (8) |`
     pub fn to_key(self) -> u128 {
@@ -142,29 +154,33 @@ impl Patterns {
         player: Cell,
         found: &mut Gains,
     ) -> Option<u32> {
+        found.0.clear();
         if self.list.is_empty() {
             return Some(0);
         }
-        let slots = boxes.iter().fold(0, |slots, &cell| {
-            slots
-                | 1u128
-                    .checked_shl(self.slot_of_cell[usize::from(cell)].into())
-                    .unwrap_or(0)
-        });
-        found.0.clear();
         self.collect(
             &self.nodes[0],
             0,
-            slots,
+            self.slots(boxes),
             &|region| wide.has(region, player),
             found,
         )?;
-        if found.0.len() > 1 {
-            found.0.sort_unstable_by_key(|&(boxes, gain)| {
-                (std::cmp::Reverse(gain), boxes.count_ones(), boxes)
-            });
-        }
-        Some(best_disjoint(&found.0, 0, 0))
+        Some(found.best())
+    }
+
+    /// Adds to `found` a group that is no pattern. It must share no box with another such group,
+    /// since a box that is in no pattern has no slot.
+    pub fn add_group(&self, boxes: &[Cell], gain: u8, found: &mut Gains) {
+        found.0.push((self.slots(boxes), gain));
+    }
+
+    fn slots(&self, boxes: &[Cell]) -> u128 {
+        let slots = boxes
+            .iter()
+            .filter_map(|&cell| self.slot_of_cell.get(usize::from(cell)));
+        slots.fold(0, |slots, &slot| {
+            slots | 1u128.checked_shl(slot.into()).unwrap_or(0)
+        })
     }
 
     fn collect(

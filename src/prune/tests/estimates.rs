@@ -20,6 +20,8 @@ fn rules(matching: bool, frozen_walls: bool, penalties: bool) -> BoundRules {
         matching,
         frozen_walls,
         penalties,
+        corral_deadlocks: false,
+        corral_penalties: false,
     }
 }
 
@@ -117,6 +119,40 @@ fn no_estimate_passes_the_true_distance_and_every_rule_fires() {
     }
     assert_eq!(fired.len(), 7 * Side::BOTH.len(), "{fired:?}");
     assert!(fired.values().all(|&times| times > 0), "{fired:?}");
+}
+
+#[test]
+fn what_is_learned_of_corrals_never_passes_the_true_distance() {
+    let (mut dead, mut penalties, mut beside_patterns) = (0, 0, 0);
+    for graph in graphs().iter().filter(|graph| graph.side == Side::Forward) {
+        for dead_squares in [true, false] {
+            let moves = BoxMoves::new(&graph.board, dead_squares);
+            let learning = |corral_deadlocks, corral_penalties| BoundRules {
+                corral_deadlocks,
+                corral_penalties,
+                ..rules(true, true, true)
+            };
+            let geometries = [
+                learning(false, false),
+                learning(true, false),
+                learning(true, true),
+            ]
+            .map(|rules| geometry(graph, &moves, rules));
+            for patterns in patterns_by_size(Arc::clone(&geometries[0]), usize::MAX) {
+                let [without, deadlocks, all] = geometries
+                    .each_ref()
+                    .map(|geometry| checked(graph, geometry, &patterns));
+                dead += killed(&without, &deadlocks);
+                penalties += raised(&deadlocks, &all);
+                beside_patterns +=
+                    raised(&deadlocks, &all) * usize::from(!patterns.list.is_empty());
+            }
+        }
+    }
+    assert!(
+        dead > 0 && beside_patterns > 0,
+        "{dead} {penalties} {beside_patterns}"
+    );
 }
 
 #[test]

@@ -10,22 +10,10 @@ use crate::board::{Board, Cell, Position, Side};
 use crate::level::{Level, Square};
 use crate::testing::brute::{Play, Region, State};
 use crate::testing::levels::{Padding, randomly_numbered, rooms};
+use crate::testing::shapes::{GOAL_ROOMS, TUNNELS, pulled};
 
 /// A side with more states is left out.
 const MOST_STATES: usize = 1500;
-
-/// Goals go on some of the dots: behind a door, down a corridor, or in a dead end.
-const GOAL_ROOMS: [&[&str]; 3] = [
-    &["########", "#..#   #", "#..    #", "####   #", "########"],
-    &[
-        "#########",
-        "#..###  #",
-        "#..     #",
-        "#  ###  #",
-        "#########",
-    ],
-    &["########", "####   #", "#...   #", "#### . #", "########"],
-];
 
 pub struct Graph {
     pub level: Level,
@@ -62,8 +50,8 @@ fn levels() -> Vec<Level> {
         .iter()
         .map(|sample| sample.level.clone())
         .collect();
-    for rows in GOAL_ROOMS.repeat(3) {
-        levels.push(goal_room(&mut rng, rows));
+    for rows in [GOAL_ROOMS, TUNNELS].concat().repeat(3) {
+        levels.push(pulled(&mut rng, rows));
     }
     let of_two_or_three = |level: &&Level| matches!(level.boxes().len(), 2 | 3);
     let small: Vec<_> = levels.iter().filter(of_two_or_three).cloned().collect();
@@ -85,47 +73,6 @@ fn levels() -> Vec<Level> {
     }
     levels.retain(|level| Board::new(level).layout.is_some());
     levels
-}
-
-/// Three boxes, pulled at random from their goals.
-fn goal_room(rng: &mut Rng, rows: &[&str]) -> Level {
-    let mut squares = Vec::new();
-    for (y, row) in rows.iter().enumerate() {
-        squares.extend(row.match_indices('.').map(|(x, _)| Square { x, y }));
-    }
-    rng.shuffle(&mut squares);
-    let goals = &squares[..3];
-    let draw = |state: &State| {
-        let sign = |square: Square, drawn: char| {
-            let [plain, on_goal] = match drawn {
-                '#' => ['#'; 2],
-                _ if state.boxes.contains(&square) => ['$', '*'],
-                _ if square == state.player => ['@', '+'],
-                _ => [' ', '.'],
-            };
-            if goals.contains(&square) {
-                on_goal
-            } else {
-                plain
-            }
-        };
-        let row = |(y, row): (usize, &&str)| -> String {
-            row.char_indices()
-                .map(|(x, drawn)| sign(Square { x, y }, drawn))
-                .collect()
-        };
-        Level::from_rows(&rows.iter().enumerate().map(row).collect::<Vec<_>>()).unwrap()
-    };
-    let mut state = State {
-        boxes: goals.to_vec(),
-        player: Square { x: 6, y: 2 },
-    };
-    let solved = draw(&state);
-    for _ in 0..20 {
-        let pulls = Region::around(&solved, &state).box_steps(&solved, Play::Pulls);
-        state = rng.choice(pulls).map_or(state, |pull| pull.after);
-    }
-    draw(&state)
 }
 
 fn pieces(level: &Level, squares: &[Square], number: fn(&Level, usize) -> u64) -> Pieces {

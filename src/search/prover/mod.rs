@@ -99,11 +99,11 @@ impl KeyTask for ProverSetup {
             }),
             expanders: PerSide::from_fn(|side| {
                 let space = Arc::clone(&space);
-                Expanders::new(move || space.expander(side))
+                Expanders::new(move || space.folded(space.expander(side)))
             }),
             reordering: {
                 let space = Arc::clone(&space);
-                Expanders::new(move || space.expander_with(Side::Forward, true))
+                Expanders::new(move || space.folded(space.expander_with(Side::Forward, true)))
             },
             round: Round::default(),
             tallies: PerSide::default(),
@@ -268,7 +268,7 @@ impl<K: Key> Bidirectional<K> {
             };
             return growing.growth.advance(
                 &recipe,
-                &mut Expanders::new(move || space.roots(side)),
+                &mut Expanders::new(move || space.folded(space.roots(side))),
                 &mut self.crew,
             );
         };

@@ -23,29 +23,24 @@ impl<K: Key> Bidirectional<K> {
         pace: &Pace,
     ) -> Result<Option<Vec<Push>>> {
         let started = Instant::now();
-        let mut pushes = Vec::new();
+        let mut path = vec![meeting];
         for side in Side::BOTH {
             let depth = self.sides[side].layers().len() - usize::from(side != grown);
-            let mut state = meeting;
             for earlier in (0..depth).rev() {
                 if started.elapsed() > GRACE && pace.must_stop() {
                     return Ok(None);
                 }
-                let neighbour = self.neighbour_in(side, earlier, state)?;
-                let [before, after] = match side {
-                    Side::Forward => [neighbour, state],
-                    Side::Backward => [state, neighbour],
-                }
-                .map(|key| self.space.packing.unpack(&key));
-                // A step that only walks has no push. The walks are found again, no longer than these.
-                pushes.extend(self.space.board.push_between(&before, &after));
-                state = neighbour;
+                path.push(self.neighbour_in(side, earlier, path[path.len() - 1])?);
             }
             if side == Side::Forward {
-                pushes.reverse();
+                path.reverse();
             }
         }
-        Ok(Some(pushes))
+        if !self.space.unfold(&mut path)? {
+            return Err(broken_path());
+        }
+        // Walks are found again, no longer than those of a search by steps.
+        Ok(Some(self.space.pushes_along(path.iter())))
     }
 
     /// The least state at `depth` of `side` that leads to `state`. The other side's moves undo

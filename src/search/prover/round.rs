@@ -14,8 +14,8 @@ pub struct Round {
     pub bound: Option<u64>,
     /// Without a bound they still drop dead states.
     pub judges: Option<PerSide<Arc<Judge>>>,
-    /// PI-corrals, on the forward side alone: the backward side then still holds whichever optimal
-    /// path the forward side keeps.
+    /// PI-corrals and tunnels, on the forward side alone: the backward side then still holds
+    /// whichever optimal path the forward side keeps.
     pub reorders: bool,
 }
 

@@ -5,6 +5,7 @@
 mod cells;
 mod cpu;
 mod dense;
+mod folding;
 mod roots;
 mod steps;
 
@@ -58,6 +59,8 @@ pub struct Space {
     class_moves: Vec<BoxMoves>,
     rules: Rules,
     kernel: Kernel,
+    /// Those that the prover folds states by, as the image of each cell.
+    symmetries: Vec<Vec<Cell>>,
 }
 
 impl Space {
@@ -82,7 +85,13 @@ impl Space {
         let class_moves = apart
             .map(|class| BoxMoves::for_boxes(&board, true, class.clone()))
             .collect();
+        let is_plain = puzzle.metric == Metric::Pushes && !puzzle.must_push && classes == 1;
         Arc::new(Self {
+            symmetries: if rules.symmetry && is_plain && fits_bitboards {
+                board.symmetries()
+            } else {
+                Vec::new()
+            },
             board,
             packing,
             puzzle,
@@ -153,8 +162,8 @@ impl Space {
         self.expander_with(side, false)
     }
 
-    /// With `reorders`, the forward side leaves out pushes that a PI-corral makes needless, where
-    /// the level fits bitboards.
+    /// With `reorders`, the forward side leaves out pushes that a PI-corral or a tunnel makes
+    /// needless, where the level fits bitboards.
     pub fn expander_with<K: Key>(
         self: &Arc<Self>,
         side: Side,

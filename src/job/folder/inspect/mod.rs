@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use check::check;
-pub use forecast::Forecast;
+pub use forecast::{Forecast, RoundForecast};
 
 use super::claim::{self, Contents};
 use super::journal::Journal;
@@ -69,6 +69,7 @@ pub struct LevelView {
     pub stop: Option<Limit>,
     pub stage: Stage,
     pub search: Report,
+    pub round: Option<RoundForecast>,
 }
 
 impl LevelView {
@@ -170,6 +171,7 @@ impl Snapshot {
                 stop: None,
                 stage: Stage::Unrecorded,
                 search: Report::default(),
+                round: None,
             });
         };
         let (mut record, mut stage) = self
@@ -182,6 +184,7 @@ impl Snapshot {
             if live.seconds >= record.seconds {
                 record.note_progress(live.search.clone(), live.seconds);
                 record.search = live.search;
+                record.open_round = live.round.or(record.open_round);
             }
         }
         let outcome = record.outcome(level, record.stop.unwrap_or(Limit::Signal))?;
@@ -190,6 +193,7 @@ impl Snapshot {
             entry,
             stop: record.stop,
             stage,
+            round: RoundForecast::of(&record),
             search: record.search,
         })
     }

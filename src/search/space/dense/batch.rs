@@ -140,14 +140,14 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         let free = *floor ^ boxes;
         let region = players.flood(free, freeze.stride);
         let mut ends = free;
-        if let Some(corrals) = &self.tables.corrals {
+        if let Some(reordering) = &self.tables.reordering {
             let mut areas = region.split();
             for (area, parent) in areas
                 .iter_mut()
                 .zip(&group[first..])
                 .filter(|(area, _)| !area.is_empty())
             {
-                *area = corrals.area_to_open(parent.bits, *area);
+                *area = reordering.ends(parent.bits, *area);
             }
             ends = ends & Bits::join(areas);
         }

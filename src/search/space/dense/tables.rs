@@ -2,7 +2,7 @@
 
 use crate::board::{Bits, Cell, Layout, Side};
 use crate::level::Direction;
-use crate::prune::{BitFreeze, Corrals};
+use crate::prune::{BitFreeze, Corrals, Tunnels};
 use crate::search::Space;
 use crate::store::Key;
 
@@ -27,7 +27,25 @@ pub struct Tables<K, const N: usize> {
     pub player_bits: usize,
     pub freeze: BitFreeze<N>,
     pub tests_freeze: bool,
-    pub corrals: Option<Corrals<N>>,
+    pub reordering: Option<Reordering<N>>,
+}
+
+/// The rules that try only some of a state's pushes. Each spares a best one, so any may be taken.
+pub struct Reordering<const N: usize> {
+    tunnels: Option<Tunnels<N>>,
+    corrals: Option<Corrals<N>>,
+}
+
+impl<const N: usize> Reordering<N> {
+    /// The cells that pushes must end on.
+    #[inline(never)]
+    pub fn ends(&self, boxes: Bits<N>, region: Bits<N>) -> Bits<N> {
+        let through = |tunnels: &Tunnels<N>| tunnels.next_cell(boxes, region);
+        let into = |corrals: &Corrals<N>| corrals.area_to_open(boxes, region);
+        (self.tunnels.as_ref().and_then(through))
+            .or_else(|| self.corrals.as_ref().map(into))
+            .unwrap_or(!Bits::EMPTY)
+    }
 }
 
 impl<K: Key, const N: usize> Tables<K, N> {
@@ -94,7 +112,11 @@ impl<K: Key, const N: usize> Tables<K, N> {
             stride: layout.stride,
         };
         Self {
-            corrals: (reorders && side == Side::Forward).then_some(corrals),
+            reordering: (reorders && side == Side::Forward).then(|| Reordering {
+                tunnels: Tunnels::new(board, allowed, layout.stride, spot)
+                    .filter(|_| rules.tunnels),
+                corrals: rules.pi_corrals.then_some(corrals),
+            }),
             moves,
             alone: (0..N * 64).map(|spot| Bits::from_iter([spot])).collect(),
             floor: set(&mut board.cells()),

@@ -71,7 +71,7 @@ impl<const N: usize> Corrals<N> {
                     return None;
                 }
                 spoilers = spoilers | bad.step(back, stride) | bad.step(direction, stride);
-                pushes += movers.0.iter().map(|word| word.count_ones()).sum::<u32>();
+                pushes += movers.len() as u32;
             }
             let neighbours = spoilers & shut & !area;
             if spoilers.is_empty() && (fence.meets(!self.goals) || area.meets(self.goals)) {

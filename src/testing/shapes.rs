@@ -1,0 +1,165 @@
+//! Random levels with the shapes that particular rules need: goal rooms, tunnels and symmetry.
+
+use fastrand::Rng;
+
+use super::brute::{self, Play, Region, State};
+use super::levels::{Sketch, random_room};
+use crate::level::{Level, Square};
+
+/// Goals go on some of the dots: behind a door, down a corridor, or in a dead end.
+pub const GOAL_ROOMS: [&[&str]; 3] = [
+    &["########", "#..#   #", "#..    #", "####   #", "########"],
+    &[
+        "#########",
+        "#..###  #",
+        "#..     #",
+        "#  ###  #",
+        "#########",
+    ],
+    &["########", "####   #", "#...   #", "#### . #", "########"],
+];
+
+/// Rooms joined by one corridor, by two, and by one that holds goals.
+pub const TUNNELS: [&[&str]; 3] = [
+    &[
+        "###########",
+        "#  ####   #",
+        "#..     . #",
+        "#. ####   #",
+        "###########",
+    ],
+    &[
+        "##########",
+        "#  ###   #",
+        "#.       #",
+        "#..### . #",
+        "# .      #",
+        "#  #######",
+        "####",
+    ],
+    &[
+        "##########",
+        "#  ####  #",
+        "# . .  . #",
+        "#. ####  #",
+        "##########",
+    ],
+];
+
+/// One of all kinds.
+pub fn random_shape(rng: &mut Rng) -> Level {
+    match rng.usize(..12) {
+        kind @ 0..3 => pulled(rng, GOAL_ROOMS[kind]),
+        kind @ 3..6 => pulled(rng, TUNNELS[kind - 3]),
+        6..8 => symmetric_room(rng),
+        _ => random_room(rng),
+    }
+}
+
+/// Three boxes, pulled at random from three of the dots in `rows`.
+pub fn pulled(rng: &mut Rng, rows: &[&str]) -> Level {
+    let marked = |signs: &'static [char]| {
+        let lines = rows.iter().enumerate();
+        lines.flat_map(move |(y, row)| {
+            let square = move |(x, _)| Square { x: x - 1, y: y - 1 };
+            row.match_indices(signs).map(square)
+        })
+    };
+    let mut goals: Vec<_> = marked(&['.']).collect();
+    rng.shuffle(&mut goals);
+    goals.truncate(3);
+    let mut sketch = Sketch {
+        floor: marked(&['.', ' ']).collect(),
+        boxes: goals.clone(),
+        goals,
+        player: marked(&[' ']).nth(2).unwrap(),
+    };
+    let solved = sketch.draw().unwrap();
+    let mut state = State {
+        boxes: solved.boxes().to_vec(),
+        player: solved.player(),
+    };
+    for _ in 0..30 {
+        let pulls = Region::around(&solved, &state).box_steps(&solved, Play::Pulls);
+        state = rng.choice(pulls).map_or(state, |pull| pull.after);
+    }
+    sketch = Sketch {
+        boxes: state.boxes,
+        player: state.player,
+        ..Sketch::of(&solved)
+    };
+    sketch.draw().unwrap()
+}
+
+/// Floor, goals and boxes are alike under some turns or mirrors; the player is anywhere.
+pub fn symmetric_room(rng: &mut Rng) -> Level {
+    loop {
+        let last = rng.usize(3..=4);
+        let flip = move |Square { x, y }| Square { x: last - x, y };
+        let swap = |Square { x, y }| Square { x: y, y: x };
+        let quarter = move |square| flip(swap(square));
+        let half = move |square| quarter(quarter(square));
+        let all: [&[&dyn Fn(Square) -> Square]; 6] = [
+            &[&flip],
+            &[&swap],
+            &[&half],
+            &[&quarter],
+            &[&flip, &half],
+            &[&flip, &swap],
+        ];
+        let moves = all[rng.usize(..all.len())];
+        let mut orbits = |least: usize| {
+            let mut squares = Vec::new();
+            while squares.len() < least {
+                let mut open = vec![Square {
+                    x: rng.usize(..=last),
+                    y: rng.usize(..=last),
+                }];
+                while let Some(square) = open.pop() {
+                    if !squares.contains(&square) {
+                        squares.push(square);
+                        open.extend(moves.iter().map(|image| image(square)));
+                    }
+                }
+            }
+            squares
+        };
+        let (floor, goals, boxes) = (orbits(last * (last + 2)), orbits(2), orbits(2));
+        let player = *rng.choice(&floor).unwrap();
+        let is_on_floor = goals
+            .iter()
+            .chain(&boxes)
+            .all(|square| floor.contains(square));
+        if !is_on_floor || goals.len() != boxes.len() || goals.len() > 4 || boxes.contains(&player)
+        {
+            continue;
+        }
+        let size = floor.len();
+        let level = Sketch {
+            floor,
+            boxes,
+            goals,
+            player,
+        }
+        .draw();
+        // Most such rooms are plainly lost, and only a few of those are wanted.
+        if let Some(level) = level.filter(|level| level.floor().len() == size && !level.is_solved())
+            && (rng.u8(..30) == 0
+                || !is_lost_at_once(&level) && brute::fewest_pushes(&level).is_some())
+        {
+            return level;
+        }
+    }
+}
+
+fn is_lost_at_once(level: &Level) -> bool {
+    use crate::level::Direction::{Down, Left, Right, Up};
+    let is_cornered = |&square: &Square| {
+        let is_blocked = |ways: [_; 2]| {
+            ways.iter()
+                .any(|&way| level.neighbour(square, way).is_none())
+        };
+        is_blocked([Left, Right]) && is_blocked([Up, Down]) && !level.goals().contains(&square)
+    };
+    level.boxes().iter().any(is_cornered)
+}
