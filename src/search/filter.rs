@@ -11,6 +11,9 @@ use crate::prune::{Bounds, Estimator};
 use crate::store::Key;
 use crate::store::sorted::compact;
 
+/// A state with new corrals can take a millisecond.
+const KEYS_BETWEEN_LOOKS: usize = 128;
+
 /// One side's bounds, for any number of threads.
 pub struct Judge {
     space: Arc<Space>,
@@ -44,12 +47,12 @@ impl Judge {
             .pop()
             .unwrap_or_else(|| Estimator::new(&self.bounds, self.cache_bytes));
         let mut position = Position::default();
-        let is_whole = keys.chunks(256).enumerate().all(|(number, keys)| {
+        let is_whole = keys.chunks(KEYS_BETWEEN_LOOKS).all(|keys| {
             for key in keys {
                 self.space.packing.unpack_into(key, &mut position);
                 visit(&position, estimator.estimate(&position, enough));
             }
-            keys.len() < 256 || number % 4 < 3 || !pace.must_stop()
+            keys.len() < KEYS_BETWEEN_LOOKS || !pace.must_stop()
         });
         self.idle.push(estimator);
         is_whole

@@ -21,6 +21,8 @@ const NONE: u64 = u64::MAX;
 pub struct Journal {
     /// By position in the file of levels.
     offsets: Vec<u64>,
+    /// What each level's latest line adds to `solution_bytes`.
+    charges: Vec<u32>,
     written: u64,
     pending: Vec<u8>,
     solution_bytes: u64,
@@ -109,7 +111,12 @@ impl Journal {
             .resize(self.offsets.len().max(record.level + 1), NONE);
         self.offsets[record.level] = self.len();
         let solution = record.solution.as_ref().map_or(0, String::len) as u64;
-        self.solution_bytes += solution + solution / 32 + SOLUTION_OVERHEAD;
+        let charge =
+            u32::try_from(solution + solution / 32 + SOLUTION_OVERHEAD).unwrap_or(u32::MAX);
+        self.charges.resize(self.offsets.len(), 0);
+        self.solution_bytes += u64::from(charge);
+        self.solution_bytes -=
+            u64::from(std::mem::replace(&mut self.charges[record.level], charge));
     }
 
     pub fn len(&self) -> u64 {

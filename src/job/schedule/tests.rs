@@ -133,15 +133,15 @@ fn threads_and_spilling_change_nothing() {
 
 /// Each key, and the value that switches its rule off.
 const RULES: [(&str, &str); 10] = [
-    ("parity", "false"),
     ("matching", "false"),
     ("frozen-walls", "false"),
     ("pattern-boxes", "0"),
     ("penalties", "false"),
     ("corral-deadlocks", "false"),
     ("corral-penalties", "false"),
-    ("pi-corrals", "false"),
+    ("parity", "false"),
     ("tunnels", "false"),
+    ("pi-corrals", "false"),
     ("symmetry", "false"),
 ];
 

@@ -31,6 +31,7 @@ pub fn start(files: Arc<dyn FileSystem>, job: &Path, every: Duration) -> Result<
     let mut config = Config {
         threads: Some(1),
         checkpoint_every: every,
+        symmetry: false,
         ..Config::default()
     };
     config.set("memory", "64G")?;

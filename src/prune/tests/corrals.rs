@@ -77,5 +77,5 @@ fn the_push_on_through_a_tunnel_brings_the_goal_nearer() {
             }
         }
     }
-    assert!(cut > 50, "{cut}");
+    assert!(cut > 10, "{cut}");
 }

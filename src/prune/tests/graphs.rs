@@ -50,14 +50,15 @@ fn levels() -> Vec<Level> {
         .iter()
         .map(|sample| sample.level.clone())
         .collect();
-    for rows in [GOAL_ROOMS, TUNNELS].concat().repeat(3) {
+    for rows in GOAL_ROOMS.repeat(3) {
         levels.push(pulled(&mut rng, rows));
     }
     let of_two_or_three = |level: &&Level| matches!(level.boxes().len(), 2 | 3);
     let small: Vec<_> = levels.iter().filter(of_two_or_three).cloned().collect();
-    for level in small.iter().step_by(3) {
+    for level in small.iter().step_by(2) {
         levels.push(randomly_numbered(&mut rng, level));
     }
+    levels.extend(TUNNELS.repeat(6).iter().map(|rows| pulled(&mut rng, rows)));
     // These take several words of a bitboard.
     let pairs = small.iter().filter(|level| level.boxes().len() == 2);
     for (level, (width, height)) in pairs.zip([(8, 14), (10, 31)]) {
