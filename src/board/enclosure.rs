@@ -21,29 +21,29 @@ const CLOCKWISE: [(isize, isize); 8] = [
 ];
 
 pub struct Enclosure {
-    /// The nodes around each cell: a cell, or from `cell_count` up, a connected wall.
     rings: Vec<[u32; 8]>,
     leader: Vec<u32>,
     is_obstacle: Vec<bool>,
     joined: Vec<u32>,
 }
 
-impl Enclosure {
-    pub fn new(board: &Board) -> Self {
+impl Board {
+    /// What is around each cell, clockwise: a cell, or from `cell_count` up, a connected wall.
+    pub fn surroundings(&self) -> Vec<[u32; 8]> {
         let place = |cell| {
-            let (x, y) = board.place(cell);
+            let (x, y) = self.place(cell);
             (x as isize, y as isize)
         };
         let around = |(x, y): (isize, isize)| CLOCKWISE.map(|(dx, dy)| (x + dx, y + dy));
-        let mut nodes: HashMap<_, _> = board
+        let mut nodes: HashMap<_, _> = self
             .cells()
             .map(|cell| (place(cell), Some(u32::from(cell))))
             .collect();
-        for beside in board.cells().flat_map(|cell| around(place(cell))) {
+        for beside in self.cells().flat_map(|cell| around(place(cell))) {
             nodes.entry(beside).or_insert(None);
         }
-        let mut count = board.cell_count() as u32;
-        for first in board.cells().flat_map(|cell| around(place(cell))) {
+        let mut count = self.cell_count() as u32;
+        for first in self.cells().flat_map(|cell| around(place(cell))) {
             let mut wall = if nodes[&first].is_none() {
                 vec![first]
             } else {
@@ -58,11 +58,18 @@ impl Enclosure {
             count += 1;
         }
         let node = |square| nodes[&square].expect("every wall beside the floor is numbered");
+        self.cells()
+            .map(|cell| around(place(cell)).map(node))
+            .collect()
+    }
+}
+
+impl Enclosure {
+    pub fn new(board: &Board) -> Self {
+        let rings = board.surroundings();
+        let count = rings.iter().flatten().max().map_or(0, |last| last + 1);
         Self {
-            rings: board
-                .cells()
-                .map(|cell| around(place(cell)).map(node))
-                .collect(),
+            rings,
             leader: (0..count).collect(),
             is_obstacle: (0..count as usize)
                 .map(|node| node >= board.cell_count())

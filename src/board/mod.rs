@@ -23,6 +23,7 @@ pub use walker::Walker;
 use std::ops::Range;
 
 use crate::level::{Direction, Level, Square};
+use crate::store::Key;
 
 /// The number of a floor cell.
 pub type Cell = u16;
@@ -161,6 +162,10 @@ impl Board {
             .map_or(WALL, |around| around[direction.index()])
     }
 
+    pub fn is_floor(&self, cell: Cell) -> bool {
+        usize::from(cell) < self.cell_count()
+    }
+
     /// The class of the box, or goal, at `index`.
     pub fn class_of(&self, index: usize) -> usize {
         self.classes.partition_point(|class| class.end <= index)
@@ -187,6 +192,12 @@ impl Board {
         }
         flags
     }
+}
+
+/// What a box adds to the name of a state. Names may collide, so no proof may rest on one.
+#[inline(always)]
+pub fn box_name(class: usize, cell: Cell) -> u64 {
+    ((class as u64 + 1) << 16 | u64::from(cell)).hash().hash()
 }
 
 /// The least value, and how many lie from it to the greatest.

@@ -88,6 +88,16 @@ impl Walker {
     /// Walks breadth first from `player` until it is at `until`, for [`Self::steps_to`].
     /// Returns the cells that it reached.
     pub fn measure(&mut self, player: Cell, until: Cell) -> &[Cell] {
+        self.walk(player, |cell, _| cell != until)
+    }
+
+    /// The same, for all cells up to `most_steps` away.
+    pub fn measure_within(&mut self, player: Cell, most_steps: u16) -> &[Cell] {
+        self.walk(player, |_, steps| steps < most_steps)
+    }
+
+    #[inline(always)]
+    fn walk(&mut self, player: Cell, goes_on: impl Fn(Cell, u16) -> bool) -> &[Cell] {
         if self.flood == u32::MAX {
             self.flooded_by.fill(0);
             self.flood = 0;
@@ -97,7 +107,9 @@ impl Walker {
         self.queue.clear();
         self.enter(player, 0);
         let mut done = 0;
-        while let Some(&cell) = self.queue.get(done).filter(|&&cell| cell != until) {
+        while let Some(&cell) = self.queue.get(done)
+            && goes_on(cell, self.steps[usize::from(cell)])
+        {
             done += 1;
             for direction in Direction::ALL {
                 let next = self.board.next(cell, direction);

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -16,13 +15,12 @@ use super::signals::Signals;
 use super::solve::result::Line;
 use super::text;
 use crate::format::Entry;
-use crate::job::config::{Config, Objective};
-use crate::job::{Limit, Source, export};
+use crate::job::config::Config;
+use crate::job::{self, Limit, Source, export, machine};
 use crate::level::{Metrics, Solution};
-use crate::optimize::{Effort, Order, keep_pushing_same_box};
 
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(&["objective", "optimize-moves", "time-limit", "box-order", "goal-order"]))]
+#[command(mut_args = Settings::only(&["objective", "optimize-moves", "time-limit", "memory", "disk", "threads", "box-order", "goal-order"]))]
 pub struct Args {
     #[command(flatten)]
     brought: Brought,
@@ -70,6 +68,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     let as_read = args.brought.open()?;
     let source = as_read.clone().numbered_by(&config);
     let signals = Signals::install()?;
+    machine::return_freed_memory();
     let (mut status, mut kept) = (Status::Success, BTreeMap::new());
     let worked = args.brought.each(&source, |entry, candidates| {
         let improved = improve(entry, candidates, &config, &signals);
@@ -108,13 +107,6 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     Ok(signals.received().map_or(status, Status::Signal))
 }
 
-fn order(config: &Config) -> Order {
-    match config.objective {
-        Objective::Pushes if config.optimize_moves => Order::BoxChangesThenMoves,
-        Objective::Pushes | Objective::Moves => Order::MovesThenBoxChanges,
-    }
-}
-
 fn improve(
     entry: &Entry,
     candidates: Vec<Candidate>,
@@ -122,33 +114,21 @@ fn improve(
     signals: &Signals,
 ) -> Improved {
     let started = Instant::now();
-    let stop = std::cell::Cell::new(None);
-    let must_stop = || {
-        let is_late = config
-            .time_limit
-            .total()
-            .is_some_and(|time| started.elapsed() >= time);
-        stop.set(if signals.flag().load(Relaxed) {
-            Some(Limit::Signal)
-        } else {
-            is_late.then_some(Limit::Time)
-        });
-        stop.get().is_some()
+    let valid = candidates
+        .iter()
+        .filter_map(|candidate| candidate.solution.as_ref().ok());
+    let (improved, stop) = match &entry.level {
+        Ok(level) => job::improve(level, &valid.collect::<Vec<_>>(), config, signals.flag()),
+        Err(_) => (Vec::new(), None),
     };
+    let mut improved = improved.into_iter();
     let results = candidates.into_iter().map(|candidate| {
-        let valid = entry
-            .level
-            .as_ref()
-            .ok()
-            .zip(candidate.solution.as_ref().ok());
-        let after = valid.map(|(level, before)| {
-            keep_pushing_same_box(level, before, order(config), Effort::Thorough, &must_stop)
-        });
-        (candidate, after)
+        let after = candidate.solution.is_ok().then(|| improved.next());
+        (candidate, after.flatten())
     });
     Improved {
         results: results.collect(),
-        stop: stop.get(),
+        stop,
         time: started.elapsed(),
     }
 }
@@ -163,20 +143,12 @@ impl Improved {
             error: candidate.solution.as_ref().err(),
         });
         let solutions: Vec<_> = solutions.collect();
-        let rank = |solution: &Solution| {
-            let pushes = solution.metrics().pushes;
-            (
-                config.objective.count(solution),
-                pushes,
-                order(config).rank_of(solution),
-            )
-        };
         let valid = self
             .results
             .iter()
             .zip(&solutions)
             .filter_map(|((_, after), part)| Some((after.as_ref()?, part.before)));
-        let best = valid.min_by_key(|(after, _)| rank(after));
+        let best = valid.min_by_key(|(after, _)| config.rank_of(after));
         let error = solutions.iter().find_map(|part| part.error.cloned());
         LevelLine {
             best: Line::unproved(

@@ -9,6 +9,7 @@ mod error;
 pub mod export;
 pub mod folder;
 mod history;
+mod improve;
 pub mod machine;
 mod outcome;
 pub mod priority;
@@ -26,6 +27,7 @@ mod tests;
 
 pub use error::JobError;
 pub use history::BoundsAt;
+pub use improve::improve;
 pub use outcome::{Answer, Limit, Outcome};
 pub use progress::Progress;
 pub use record::{Record, fingerprint};

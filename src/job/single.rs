@@ -41,12 +41,7 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
             started,
         ));
     };
-    let folder = Folder::new(
-        Box::new(Scratch::default()),
-        Arc::new(RealFileSystem),
-        Budget::new(limits.disk),
-    );
-    folder.use_scratch(config.scratch.as_deref());
+    let folder = private_folder(config, &limits);
     let mut attempt = Attempt::new(
         level,
         config,
@@ -63,6 +58,14 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
         .advance(&pace)?
         .unwrap_or_else(|| attempt.stopped_by(Limit::Time));
     Ok(answer(outcome, &attempt.gauge.read(), started))
+}
+
+/// A place for tables that is made when first needed, and removed with them.
+pub(super) fn private_folder(config: &Config, limits: &Limits) -> Arc<Folder> {
+    let (home, disk) = (Box::new(Scratch::default()), Budget::new(limits.disk));
+    let folder = Folder::new(home, Arc::new(RealFileSystem), disk);
+    folder.use_scratch(config.scratch.as_deref());
+    folder
 }
 
 fn answer(outcome: Outcome, report: &Report, started: Instant) -> Answer {

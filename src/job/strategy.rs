@@ -45,7 +45,7 @@ impl Config {
 
     pub(super) fn counted(&self) -> Metric {
         match self.objective {
-            Objective::Pushes => Metric::Pushes,
+            Objective::Pushes | Objective::Any => Metric::Pushes,
             Objective::Moves => Metric::Moves,
         }
     }
@@ -80,13 +80,10 @@ impl Config {
         }
     }
 
-    /// Bounds count pushes from a start that is no goal, so other puzzles keep to the plain search.
+    /// Bounds and finders need a start that is no goal, and a prover that counts what they do.
     pub(super) fn has_schedule(&self, level: &Level) -> bool {
         let puzzle = self.puzzle(level);
-        self.rounds
-            && self.ranking().is_none()
-            && puzzle.metric == Metric::Pushes
-            && !puzzle.must_push
+        self.rounds && self.ranking().is_none() && self.bounds_objective() && !puzzle.must_push
     }
 
     /// What the memory plan may divide of `bytes`. A schedule keeps a quarter for its own tables.
@@ -178,7 +175,7 @@ impl Config {
     /// Where moves are what counts, the final pass only breaks ties.
     pub(super) fn polishing_order(&self) -> Order {
         match (self.objective, self.preference()) {
-            (Objective::Pushes, None | Some(Preference::BoxChangesThenMoves)) => {
+            (Objective::Pushes | Objective::Any, None | Some(Preference::BoxChangesThenMoves)) => {
                 Order::BoxChangesThenMoves
             }
             _ => Order::MovesThenBoxChanges,

@@ -3,11 +3,13 @@
 mod distances;
 mod replan;
 mod same_box;
+mod shorten;
 #[cfg(test)]
 mod tests;
 mod window;
 
 pub use same_box::{Effort, keep_pushing_same_box};
+pub use shorten::{Aim, Means, Optimizer, Reach};
 
 use crate::level::Solution;
 

@@ -1,6 +1,6 @@
 //! A level on bitboards of one fixed size, for code that is not hot enough to compile for each.
 
-use super::{BitFreeze, BoxMoves};
+use super::{BitFreeze, BoxMoves, Corrals};
 use crate::board::{Bits, Board, Cell, Layout, Side};
 use crate::level::Direction;
 
@@ -110,6 +110,15 @@ impl WideBoard {
 
     pub fn can_move(&self, cell: Cell, direction: Direction) -> bool {
         self.has(&self.freeze.movable[direction.index()], cell)
+    }
+
+    pub fn corrals(&self) -> Corrals<8> {
+        Corrals {
+            floor: self.floor,
+            goals: self.targets,
+            movable: self.freeze.movable,
+            stride: self.freeze.stride,
+        }
     }
 
     /// The boxes that can never move.

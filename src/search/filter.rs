@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crossbeam::queue::SegQueue;
 
-use super::{Pace, Space};
-use crate::board::Position;
+use super::{Pace, Space, Vicinity};
+use crate::board::{Packing, Position};
 use crate::prune::{Bounds, Estimator};
 use crate::store::Key;
 use crate::store::sorted::compact;
@@ -42,20 +42,25 @@ impl Judge {
         pace: &Pace,
         mut visit: impl FnMut(&Position, Option<u32>),
     ) -> bool {
-        let mut estimator = self
-            .idle
-            .pop()
-            .unwrap_or_else(|| Estimator::new(&self.bounds, self.cache_bytes));
         let mut position = Position::default();
-        let is_whole = keys.chunks(KEYS_BETWEEN_LOOKS).all(|keys| {
-            for key in keys {
-                self.space.packing.unpack_into(key, &mut position);
-                visit(&position, estimator.estimate(&position, enough));
-            }
-            keys.len() < KEYS_BETWEEN_LOOKS || !pace.must_stop()
-        });
+        self.lend(|estimator| {
+            keys.chunks(KEYS_BETWEEN_LOOKS).all(|keys| {
+                for key in keys {
+                    self.space.packing.unpack_into(key, &mut position);
+                    visit(&position, estimator.estimate(&position, enough));
+                }
+                keys.len() < KEYS_BETWEEN_LOOKS || !pace.must_stop()
+            })
+        })
+    }
+
+    /// Gives `work` an estimator that no other thread has, with what it has learned.
+    pub fn lend<T>(&self, work: impl FnOnce(&mut Estimator) -> T) -> T {
+        let new = || Estimator::new(&self.bounds, self.cache_bytes);
+        let mut estimator = self.idle.pop().unwrap_or_else(new);
+        let outcome = work(&mut estimator);
         self.idle.push(estimator);
-        is_whole
+        outcome
     }
 }
 
@@ -70,24 +75,32 @@ pub struct Tally {
     pub is_partial: AtomicBool,
 }
 
-pub struct Filter<'a> {
-    pub judge: &'a Judge,
-    /// The most that a state of this layer may still need.
-    pub room: u32,
-    pub tally: &'a Tally,
+pub enum Filter<'a> {
+    Bound {
+        judge: &'a Judge,
+        /// The most that a state of this layer may still need.
+        room: u32,
+        tally: &'a Tally,
+    },
+    /// For an optimizer, which proves nothing.
+    Near(&'a Vicinity, &'a Packing),
 }
 
 impl Filter<'_> {
-    /// False, with `keys` as they were, if a stop came first.
+    /// False, with `keys` of no use, if a stop came first.
     pub fn apply<K: Key>(&self, keys: &mut Vec<K>, pace: &Pace) -> bool {
+        let (judge, room, tally) = match *self {
+            Self::Bound { judge, room, tally } => (judge, room, tally),
+            Self::Near(vicinity, packing) => return vicinity.retain(packing, keys, pace),
+        };
         let (mut kept, mut too_far) = (Vec::with_capacity(keys.len()), 0);
-        let is_whole = self.judge.each(keys, self.room, pace, |_, estimate| {
-            too_far += u64::from(estimate > Some(self.room));
-            kept.push(estimate.is_some_and(|estimate| estimate <= self.room));
+        let is_whole = judge.each(keys, room, pace, |_, estimate| {
+            too_far += u64::from(estimate > Some(room));
+            kept.push(estimate.is_some_and(|estimate| estimate <= room));
         });
         if is_whole {
-            self.tally.tested.fetch_add(keys.len() as u64, Relaxed);
-            self.tally.too_far.fetch_add(too_far, Relaxed);
+            tally.tested.fetch_add(keys.len() as u64, Relaxed);
+            tally.too_far.fetch_add(too_far, Relaxed);
             compact(keys, |index, _| kept[index]);
         }
         is_whole

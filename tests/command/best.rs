@@ -125,7 +125,9 @@ fn stop_while_choosing(sandbox: &Sandbox, settings: &str) -> Run {
         .with('@', [(1, 1)])
         .with('$', [(2, 2), (3, 2), (2, 3)]);
     sandbox.write("room.xsb", &room.with('.', [(6, 6), (5, 6), (6, 5)]).text());
-    let work = &sandbox.run("solve room.xsb --json").only()["expanded"];
+    let work = &sandbox
+        .run("solve room.xsb --json --set symmetry=false")
+        .only()["expanded"];
     sandbox.run(&format!(
         "solve room.xsb --json --job job --choose-best --max-expanded {work} {settings}"
     ))

@@ -106,3 +106,35 @@ fn a_time_limit_gives_the_best_so_far() {
         result["seconds"]
     );
 }
+
+#[test]
+fn pushes_come_first_unless_moves_are_asked_for() {
+    let sandbox = Sandbox::new();
+    let long = sandbox.run("solve starter.xsb --level 5 --json --set order=greedy");
+    sandbox.write("long.txt", long.only()["solution"].as_str().unwrap());
+    for (settings, expected) in [
+        ("", [6, 42]),
+        ("--objective moves --time-limit 1m", [8, 38]),
+    ] {
+        let line = format!("optimize starter.xsb --level 5 --json --solution long.txt {settings}");
+        let run = sandbox.run(&line);
+        let result = run.only();
+        assert_eq!(json!([result["pushes"], result["moves"]]), json!(expected));
+        assert_eq!((run.status, &result["status"]), (0, &json!("solved")));
+    }
+}
+
+#[test]
+fn a_solution_of_100_000_moves_loses_its_detours() {
+    let level = "########\n#      #\n#@$ .  #\n#      #\n# *    #\n#      #\n########\n";
+    let lap = "RurrdLdlldRurrdLulluRurrdLdlldRurrdLullu";
+    let sandbox = Sandbox::new();
+    sandbox.write("moves.txt", &(lap.repeat(2500) + "RR"));
+    let result = sandbox
+        .feed("optimize - --json --solution moves.txt", level)
+        .only();
+    assert_eq!(
+        json!([result["before"]["moves"], result["solution"]]),
+        json!([100_002, "RR"])
+    );
+}

@@ -11,7 +11,9 @@ const SOLVE: &str = "solve showcase.xsb --config minimal --set patience=0";
 fn rounds_prove_what_the_plain_search_proves_with_less_work() {
     let place = Workplace::new();
     let plain = place.run("solve showcase.xsb").expect(0);
-    let bounded = place.run(&format!("{SOLVE} --job job")).expect(0);
+    let bounded = place
+        .run(&format!("{SOLVE} --set finder-share=0 --job job"))
+        .expect(0);
     assert_eq!(bounded.column("pushes"), plain.column("pushes"));
     assert!(bounded.lines[0]["expanded"].as_u64() < plain.lines[0]["expanded"].as_u64());
     let record = place.record("job", 1);
@@ -114,4 +116,38 @@ fn status_gives_the_round_and_a_solution_that_no_checkpoint_has_covered() {
     let kept = status();
     assert!(kept["pushes"].as_u64().unwrap() <= seen["pushes"].as_u64().unwrap());
     assert!(seen["round"]["bound"].as_u64() < seen["pushes"].as_u64());
+}
+
+#[test]
+fn any_solution_comes_with_a_lower_bound_and_no_claim() {
+    let place = Workplace::new();
+    let ended = place
+        .run("solve deep.xsb --level 2,3 --config minimal --objective any")
+        .expect(0);
+    for line in &ended.lines {
+        let (lower, pushes) = (
+            line["lower_bound"].as_u64().unwrap(),
+            line["pushes"].as_u64().unwrap(),
+        );
+        assert!(
+            (50..=pushes).contains(&lower) && line["stop"].is_null(),
+            "{line}"
+        );
+        assert_eq!(
+            line["status"],
+            if lower < pushes { "solved" } else { "optimal" }
+        );
+    }
+}
+
+#[test]
+fn a_search_for_the_fewest_moves_has_a_solution_long_before_its_proof() {
+    let place = Workplace::new();
+    let solve = "solve deep.xsb --level 2 --config minimal --objective moves --set patience=1000";
+    let line = &place
+        .run(&format!("{solve} --max-expanded 1500000"))
+        .expect(4)
+        .lines[0];
+    assert_eq!([&line["status"], &line["stop"]], ["solved", "work"]);
+    assert!(line["lower_bound"].as_u64() < line["moves"].as_u64());
 }

@@ -99,7 +99,7 @@ impl<'a> Line<'a> {
 
 pub fn bound(answer: &Answer, config: &Config) -> String {
     match config.objective {
-        Objective::Pushes => counted(answer.lower_bound, "push", "pushes"),
+        Objective::Pushes | Objective::Any => counted(answer.lower_bound, "push", "pushes"),
         Objective::Moves => counted(answer.lower_bound, "move", "moves"),
     }
 }

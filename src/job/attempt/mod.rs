@@ -97,7 +97,7 @@ impl<'a> Attempt<'a> {
         };
         let shared = || Shared {
             config,
-            space: space.clone(),
+            space: space.by_pushes(),
             store: store.clone(),
             pool: pool.clone(),
             gauge: gauge.clone(),
@@ -139,29 +139,24 @@ impl<'a> Attempt<'a> {
                 is_collecting: false,
             } => match &mut self.schedule {
                 None => prover.advance(pace)?,
-                Some(schedule) => match schedule.advance(
-                    &mut **prover,
-                    self.best.as_ref().map(|best| best.metrics().pushes),
-                    pace,
-                )? {
-                    Event::Prover(Verdict::Found(pushes)) => {
-                        return Ok(self.replay(&pushes, false).map(|better| {
-                            self.gauge.note_best(better.metrics().pushes);
-                            self.best = Some(better);
-                            if self.pauses_for_solutions {
-                                Step::Paused
-                            } else {
-                                Step::Again
-                            }
-                        }));
+                Some(schedule) => {
+                    match schedule.advance(&mut **prover, self.best.as_ref(), pace)? {
+                        Event::Prover(Verdict::Found(pushes)) => {
+                            return Ok(self.replay(&pushes, false).map(|better| {
+                                self.gauge.note_best(self.config.objective.count(&better));
+                                self.best = Some(better);
+                                if self.pauses_for_solutions {
+                                    Step::Paused
+                                } else {
+                                    Step::Again
+                                }
+                            }));
+                        }
+                        Event::Prover(verdict) => verdict,
+                        Event::Closed => Verdict::Optimal(self.best_pushes()),
+                        Event::Satisfied => Verdict::Found(self.best_pushes()),
                     }
-                    Event::Prover(verdict) => verdict,
-                    Event::Closed => Verdict::Optimal(
-                        self.space
-                            .board
-                            .pushes_of(self.best.iter().flat_map(Solution::directions)),
-                    ),
-                },
+                }
             },
             Stage::Choosing(chooser) => chooser.advance(pace)?,
             Stage::Baseline(search) => search.advance(pace)?,
@@ -200,6 +195,11 @@ impl<'a> Attempt<'a> {
             Verdict::OutOfWork => Ok(Step::Ended(self.stopped_by(Limit::Work))),
             Verdict::Paused => Ok(Step::Paused),
         })
+    }
+
+    fn best_pushes(&self) -> Vec<Push> {
+        let steps = self.best.iter().flat_map(Solution::directions);
+        self.space.board.pushes_of(steps)
     }
 
     fn found(&mut self, solution: Solution, pace: &Pace) -> Step {

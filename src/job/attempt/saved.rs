@@ -3,7 +3,7 @@
 use super::{Attempt, Stage};
 use crate::job::folder::{Checkpoint, SavedSearch};
 use crate::job::record::fingerprint;
-use crate::job::schedule::Schedule;
+use crate::job::schedule::{Efforts, Schedule};
 use crate::search::SavedProver;
 use crate::store::{self, Loader, Saver, Store, StoreError};
 
@@ -27,7 +27,9 @@ impl Attempt<'_> {
                         .transpose()?
                         .flatten()
                     {
-                        Some(schedule) => SavedSearch::InRounds(prover, schedule),
+                        Some((schedule, efforts)) => {
+                            SavedSearch::InTurns(prover, schedule, efforts)
+                        }
                         None => SavedSearch::Proving(prover),
                     },
                 )
@@ -66,11 +68,18 @@ impl Attempt<'_> {
                 *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
                 self.schedule.iter_mut().for_each(Schedule::load_plain);
             }
-            (SavedSearch::InRounds(saved, rounds), Stage::Proving { prover, .. }) => {
+            (
+                SavedSearch::InRounds(saved, rounds) | SavedSearch::InTurns(saved, rounds, _),
+                Stage::Proving { prover, .. },
+            ) => {
                 // Layers under a bound are of no use without it.
                 if let Some(schedule) = &mut self.schedule {
                     prover.load(saved, &loader)?;
-                    schedule.load(rounds, &loader)?;
+                    let efforts = match &checkpoint.search {
+                        SavedSearch::InTurns(.., efforts) => efforts.clone(),
+                        _ => Efforts::default(),
+                    };
+                    schedule.load(rounds, efforts, &loader)?;
                 }
             }
             (SavedSearch::Choosing(saved), _) => {

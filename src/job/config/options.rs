@@ -92,7 +92,7 @@ options! {
     /// Where the board, its goals and its boxes are symmetric, keep one of each state's images.
     symmetry: bool = true, KeyOnly, ShapesSearch;
 
-    /// Go on from the plain search to bounds, rounds and a finder. Off, the keys from here to
+    /// Go on from the plain search to bounds, rounds, finders and optimizers. Off, the keys from here to
     /// `table-share` do nothing.
     rounds: bool = true, KeyOnly, ShapesSearch;
 
@@ -130,8 +130,14 @@ options! {
     /// work grows about threefold.
     round_bound: Option<u64> = None, KeyOnly, KeepsTables, check_round_bound;
 
-    /// The finder's share of the searching, in percent, up to 99. At 0 there is no finder.
-    finder_share: u64 = 35, KeyOnly, KeepsTables, check_finder_share;
+    /// The finders' share of the searching, in percent, up to 99. At 0 there are none.
+    finder_share: u64 = 35, KeyOnly, KeepsTables, check_partial_share;
+
+    /// The beam's part of the finders' share, in percent. Feature-space search has the rest.
+    beam_share: u64 = 25, KeyOnly, KeepsTables, check_share;
+
+    /// The optimizers' share of the searching, in percent, up to 99. At 0 there are none.
+    optimizer_share: u64 = 25, KeyOnly, KeepsTables, check_partial_share;
 
     /// The most of the work that may go into building patterns, in percent.
     table_share: u64 = 35, KeyOnly, KeepsTables, check_share;
@@ -148,6 +154,8 @@ choices! {
         Pushes = "pushes",
         /// Steps of the player, pushes included.
         Moves = "moves",
+        /// Nothing: the first solution found, with a lower bound on the pushes.
+        Any = "any",
     }
 
     /// What decides between solutions with the fewest pushes.
@@ -221,7 +229,7 @@ impl Objective {
     /// How many a solution has of what this counts.
     pub(crate) fn count(self, solution: &Solution) -> u64 {
         match self {
-            Self::Pushes => solution.metrics().pushes,
+            Self::Pushes | Self::Any => solution.metrics().pushes,
             Self::Moves => solution.metrics().moves,
         }
     }
@@ -245,7 +253,7 @@ fn check_pattern_boxes(boxes: &usize) -> Result<(), String> {
     at_most(*boxes as u64, MOST_PATTERN_BOXES as u64)
 }
 
-fn check_finder_share(share: &u64) -> Result<(), String> {
+fn check_partial_share(share: &u64) -> Result<(), String> {
     at_most(*share, 99)
 }
 

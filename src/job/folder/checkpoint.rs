@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
 use crate::job::record::Record;
-use crate::job::schedule::SavedSchedule;
+use crate::job::schedule::{Efforts, SavedSchedule};
 use crate::search::{SavedChooser, SavedProver};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, SavedFiles, SavedTable, StoreError, encoding};
@@ -18,7 +18,9 @@ pub enum SavedSearch {
     /// The growing layer has met, and keeps only its meetings.
     Collecting(SavedProver),
     Choosing(SavedChooser),
+    /// Only read: it lacks the turns of the finders and the optimizer.
     InRounds(SavedProver, SavedSchedule),
+    InTurns(SavedProver, SavedSchedule, Efforts),
 }
 
 impl SavedSearch {
@@ -26,7 +28,7 @@ impl SavedSearch {
         match self {
             Self::Proving(prover) | Self::Collecting(prover) => prover.tables().collect(),
             Self::Choosing(chooser) => chooser.tables().collect(),
-            Self::InRounds(prover, schedule) => {
+            Self::InRounds(prover, schedule) | Self::InTurns(prover, schedule, _) => {
                 prover.tables().chain([&schedule.patterns]).collect()
             }
         }
@@ -35,7 +37,7 @@ impl SavedSearch {
     fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
         match self {
             Self::Proving(prover) => drop(prover.keep_whole(is_whole)),
-            Self::InRounds(prover, schedule) => {
+            Self::InRounds(prover, schedule) | Self::InTurns(prover, schedule, _) => {
                 prover.keep_whole(is_whole);
                 schedule.keep_whole(is_whole);
             }

@@ -1,38 +1,52 @@
-//! Closes the gap between the lower bound and the best solution, sharing work between three parts.
+//! Closes the gap between the lower bound and the best solution, sharing work between its parts.
 //!
 //! The plain prover starts alone, so that easy levels pay for nothing else. Once it has used its
 //! patience, or is far behind the start's estimate, the bounds are *engaged*: the prover goes
-//! through [rounds](rounds), [patterns](tables) are built as the work so far comes to justify
-//! them, and a [finder](finder) gets its share. Shares are counted in work, never in time.
+//! through [rounds](rounds), and [patterns](tables) are built as the work so far comes to justify
+//! them. It then takes [turns](turns) with the finders, [beams](beams) and [features](features),
+//! and with the [optimizer](shortening). Shares are counted in work, never in time.
 
-mod finder;
+mod beams;
+mod features;
+mod memory;
 mod rounds;
 mod saved;
+mod shortening;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use finder::Finder;
+use beams::Beams;
+use features::Lanes;
 pub use saved::SavedSchedule;
 use tables::Tables;
+use turns::{Clocks, Part};
 
-use super::config::Config;
-use crate::search::{Gauge, Pace, Pool, Prover, Space, Verdict};
-use crate::store::{Result, Store};
+use super::config::{Config, Objective};
+use crate::level::Solution;
+use crate::optimize::Optimizer;
+use crate::search::{Gauge, Metric, Pace, Pool, Prover, Space, Verdict};
+use crate::store::{Result, Store, StoreError};
 
 /// Work is counted in expansions of the plain prover. One that passes the bounds takes this many.
-const FILTERED_WORK: u64 = 8;
+const FILTERED_WORK: u64 = 20;
 /// The start's estimate is first looked at after this part of the patience.
 const FIRST_LOOK: u64 = 40;
 /// The plain search goes on while this many times its last gain would take it to the estimate.
 const HOPEFUL_STEPS: u64 = 5;
 const LEAST_SLICE: u64 = 100_000;
+const MOST_SLICE: u64 = 1_000_000_000;
+/// While there is no solution the finders have this many times their share, and where any
+/// solution will do, this many.
+const EMPTY_HANDED: f64 = 2.0;
+const ANY_WILL_DO: f64 = 12.0;
 
-/// What a checkpoint keeps.
+/// What a checkpoint keeps of the rounds. It is stored by position, as is [`Efforts`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct State {
     is_engaged: bool,
@@ -48,10 +62,23 @@ struct State {
     beams: u64,
 }
 
+/// What a checkpoint keeps of the turns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Efforts {
+    /// The finders have begun, though the bounds may not be engaged.
+    is_scouting: bool,
+    clocks: Clocks,
+    /// How many feature-space searches were begun.
+    strategies: u64,
+    /// The pushes of the solution that the optimizer has, and the pass that it has come to.
+    optimized: (usize, usize),
+}
+
 /// What the parts of a search share.
 #[derive(Clone)]
 pub struct Shared<'a> {
     pub config: &'a Config,
+    /// By pushes, even if the prover goes by steps.
     pub space: Arc<Space>,
     pub store: Arc<Store>,
     pub pool: Arc<Pool>,
@@ -63,7 +90,15 @@ pub struct Schedule<'a> {
     state: State,
     /// `None` until they are needed, and for a level that is too large for them.
     tables: Option<Tables>,
-    finder: Finder,
+    efforts: Efforts,
+    beams: Beams,
+    lanes: Lanes,
+    optimizer: Option<Optimizer>,
+    /// What a pause has left of the prover's turn. The turn goes on, so that the order of turns
+    /// never depends on when checkpoints come.
+    owed: Option<u64>,
+    /// The work and the lower bound when the turn began.
+    before_turn: (u64, u64),
     /// How the last two rounds' work grew with their bounds. It is only shown, and so not saved.
     growth_per_push: Option<f64>,
 }
@@ -72,6 +107,8 @@ pub enum Event {
     Prover(Verdict),
     /// The lower bound has reached the best solution.
     Closed,
+    /// Any solution will do, and there is one.
+    Satisfied,
 }
 
 impl State {
@@ -82,45 +119,55 @@ impl State {
 
 impl<'a> Schedule<'a> {
     pub fn new(shared: Shared<'a>) -> Self {
-        if shared.config.parity {
+        if shared.config.parity && shared.config.counted() == Metric::Pushes {
             shared.gauge.know_parity(shared.space.board.parity());
         }
         Self {
             shared,
             state: State::default(),
             tables: None,
-            finder: Finder::default(),
+            efforts: Efforts::default(),
+            beams: Beams::default(),
+            lanes: Lanes::default(),
+            optimizer: None,
+            owed: None,
+            before_turn: (0, 0),
             growth_per_push: None,
         }
     }
 
-    /// Works until there is news. `upper` is the pushes of the best solution; a better one comes
-    /// back as `Verdict::Found`.
+    /// Works until there is news. A solution that is better than `best` comes back as
+    /// `Verdict::Found`.
     pub fn advance(
         &mut self,
         prover: &mut dyn Prover,
-        upper: Option<u64>,
+        best: Option<&Solution>,
         pace: &Pace,
     ) -> Result<Event> {
+        let config = self.shared.config;
+        let upper = best.map(|best| config.objective.count(best));
         let mut has_worked = false;
         loop {
             // Choose-best needs the meeting itself, even when its depth is known.
-            if self.shared.config.preference().is_none()
+            if config.preference().is_none()
+                && self.owed.is_none()
                 && upper.is_some_and(|upper| upper <= self.shared.gauge.bound())
             {
                 return Ok(Event::Closed);
             }
+            if upper.is_some() && config.objective == Objective::Any {
+                return Ok(Event::Satisfied);
+            }
             if std::mem::replace(&mut has_worked, true) && pace.is_due() {
                 return Ok(Event::Prover(Verdict::Paused));
             }
-            let verdict = if !self.state.is_engaged {
-                self.warm_up(prover, upper, pace)?
-            } else if self.build_patterns(pace) {
+            let verdict = if !self.has_begun() {
+                self.warm_up(prover, upper, u64::MAX, pace)?
+            } else if self.owed.is_none() && self.build_patterns(pace) {
                 self.bound_the_start()
-            } else if self.is_finders_turn(pace) {
-                self.find(upper, pace)?
             } else {
-                self.prove(prover, upper, pace)?
+                best.into_iter().for_each(|best| self.take_up(best));
+                self.take_turn(prover, upper, pace)?
             };
             if let Some(verdict) = verdict {
                 return Ok(Event::Prover(verdict));
@@ -128,24 +175,115 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn warm_up(
+    /// Whether the plain prover is no longer alone.
+    fn has_begun(&self) -> bool {
+        self.state.is_engaged || self.efforts.is_scouting
+    }
+
+    fn take_turn(
         &mut self,
         prover: &mut dyn Prover,
         upper: Option<u64>,
         pace: &Pace,
     ) -> Result<Option<Verdict>> {
-        let (config, work) = (self.shared.config, self.state.prover_work);
-        let first_look = if upper.is_some() || config.round_bound.is_some() {
-            0
+        let shares = Part::ALL.map(|part| self.share(part, upper, pace));
+        let part = if self.owed.is_some() {
+            Part::Prover
         } else {
-            config.patience / FIRST_LOOK
+            self.before_turn = (self.state.work(), self.shared.gauge.bound());
+            self.efforts.clocks.next(|part| shares[part as usize])
         };
-        if work < first_look {
-            return self.run_prover(prover, first_look - work, pace);
+        let found = |(work, pushes): (u64, Option<_>)| (work, pushes.map(Verdict::Found));
+        let (work, verdict) = match part {
+            Part::Features => found(self.search_features(upper, pace)),
+            Part::Beam => found(self.sweep(upper, pace)?),
+            Part::Optimizer => found(self.shorten(pace)?),
+            Part::Prover => (0, self.provers_turn(prover, upper, pace)?),
+        };
+        self.state.finder_work += work;
+        if self.owed.is_none() {
+            let (work_before, lower_before) = self.before_turn;
+            let (work, clocks) = (self.state.work() - work_before, &mut self.efforts.clocks);
+            clocks.charge(part, work, shares[part as usize]);
+            let has_raised = upper.is_some() && self.shared.gauge.bound() > lower_before;
+            if has_raised || matches!(verdict, Some(Verdict::Found(_))) {
+                clocks.reward(part);
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn share(&self, part: Part, upper: Option<u64>, pace: &Pace) -> f64 {
+        let config = self.shared.config;
+        let is_open = upper.is_none_or(|upper| upper > self.shared.gauge.bound());
+        let finders = config.finder_share as f64
+            * match (upper, config.objective) {
+                (None, Objective::Any) => ANY_WILL_DO,
+                (None, _) => EMPTY_HANDED,
+                // They know nothing of moves.
+                (Some(_), Objective::Moves) => 0.0,
+                (Some(_), _) => f64::from(is_open),
+            };
+        let beams = config.beam_share as f64 / 100.0;
+        match part {
+            Part::Features if !self.lanes.is_impossible => finders * (1.0 - beams),
+            Part::Beam if self.can_sweep(pace) => finders * beams,
+            Part::Optimizer if is_open && self.can_shorten() => config.optimizer_share as f64,
+            Part::Prover => 100u64
+                .saturating_sub(config.finder_share + config.optimizer_share)
+                .max(1) as f64,
+            _ => 0.0,
+        }
+    }
+
+    fn provers_turn(
+        &mut self,
+        prover: &mut dyn Prover,
+        upper: Option<u64>,
+        pace: &Pace,
+    ) -> Result<Option<Verdict>> {
+        let verdict = if self.state.is_engaged {
+            self.prove(prover, upper, pace)
+        } else {
+            self.warm_up(prover, upper, self.slice(), pace)
+        };
+        match verdict {
+            Err(StoreError::DiskLimit)
+                if self.optimizer.as_mut().is_some_and(Optimizer::free_disk) =>
+            {
+                Ok(None)
+            }
+            verdict => verdict,
+        }
+    }
+
+    /// Runs the plain prover, for up to `most_work`, or decides that it has been alone long enough.
+    fn warm_up(
+        &mut self,
+        prover: &mut dyn Prover,
+        upper: Option<u64>,
+        most_work: u64,
+        pace: &Pace,
+    ) -> Result<Option<Verdict>> {
+        let (config, work) = (self.shared.config, self.state.prover_work);
+        let by_steps = config.counted() == Metric::Moves;
+        let first_look = match upper.or(config.round_bound) {
+            Some(_) => 0,
+            None if by_steps => config.patience,
+            None => config.patience / FIRST_LOOK,
+        };
+        if work < first_look || self.owed.is_some() {
+            return self.run_prover(prover, first_look.saturating_sub(work), pace);
         }
         self.tables = self.tables.take().or_else(|| Tables::new(&self.shared));
-        let Some(tables) = &self.tables else {
-            return self.run_prover(prover, u64::MAX, pace);
+        let Some(tables) = self.tables.as_ref().filter(|_| !by_steps) else {
+            // There will be no rounds.
+            let is_due =
+                upper.is_some() || work >= config.patience || config.objective == Objective::Any;
+            if is_due && !std::mem::replace(&mut self.efforts.is_scouting, true) {
+                return Ok(None);
+            }
+            return self.run_prover(prover, self.slice(), pace);
         };
         let Some(estimate) = tables.estimate_of_start(&self.shared) else {
             return Ok(Some(Verdict::Unsolvable));
@@ -153,8 +291,13 @@ impl<'a> Schedule<'a> {
         let reached = self.shared.gauge.bound_of_layers();
         let within_reach = reached + HOPEFUL_STEPS * self.shared.gauge.read().recent_gain();
         if first_look > 0 && work < config.patience && estimate <= within_reach {
+            if config.objective == Objective::Any && !self.efforts.is_scouting {
+                self.efforts.is_scouting = true;
+                self.raise(estimate);
+                return Ok(None);
+            }
             let next_look = (work + 1).next_power_of_two().min(config.patience);
-            return self.run_prover(prover, next_look - work, pace);
+            return self.run_prover(prover, most_work.min(next_look - work), pace);
         }
         self.state.is_engaged = true;
         self.raise(estimate);
@@ -185,14 +328,15 @@ impl<'a> Schedule<'a> {
         work: u64,
         pace: &Pace,
     ) -> Result<Option<Verdict>> {
-        let gauge = &self.shared.gauge;
+        let (gauge, work) = (&self.shared.gauge, self.owed.take().unwrap_or(work));
+        let filtering = if self.state.is_engaged {
+            FILTERED_WORK
+        } else {
+            0
+        };
         let (before, each) = (
             gauge.expanded(),
-            if self.state.is_engaged {
-                FILTERED_WORK
-            } else {
-                1
-            },
+            self.shared.space.expansion_work().max(filtering),
         );
         let most_expanded = before
             .saturating_add(work.div_ceil(each))
@@ -204,12 +348,17 @@ impl<'a> Schedule<'a> {
         let expanded = gauge.expanded() - before;
         self.state.prover_work += expanded * each;
         self.state.round.expanded += expanded;
+        if matches!(verdict, Ok(Verdict::Paused)) {
+            self.owed = Some(work.saturating_sub(expanded * each));
+        }
         Ok(Some(verdict?).filter(|verdict| {
             !matches!(verdict, Verdict::OutOfWork) || most_expanded == pace.most_expanded
         }))
     }
 
     fn slice(&self) -> u64 {
-        (self.state.work() / 16).max(LEAST_SLICE.min(self.shared.config.patience.saturating_add(1)))
+        (self.state.work() / 16)
+            .min(MOST_SLICE)
+            .max(LEAST_SLICE.min(self.shared.config.patience.saturating_add(1)))
     }
 }

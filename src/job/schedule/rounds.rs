@@ -63,6 +63,7 @@ impl Schedule<'_> {
             bound: wanted,
             judges,
             reorders: config.reorders(),
+            vicinity: None,
         });
         self.show_round();
         let verdict = self.run_prover(prover, self.slice(), pace)?;

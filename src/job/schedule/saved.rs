@@ -1,8 +1,8 @@
-//! The schedule as a checkpoint holds it. A beam starts again; finished patterns are a table.
+//! The schedule as a checkpoint holds it. Finders start again; finished patterns are a table.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Schedule, State, Tables};
+use super::{Efforts, Schedule, State, Tables};
 use crate::board::{PerSide, Side};
 use crate::prune::{Bounds, Pattern, Patterns};
 use crate::store::{
@@ -29,13 +29,14 @@ impl SavedSchedule {
 
 impl Schedule<'_> {
     /// `None` while the plain prover is all there is.
-    pub fn save(&mut self, saver: &mut Saver) -> Result<Option<SavedSchedule>> {
+    pub fn save(&mut self, saver: &mut Saver) -> Result<Option<(SavedSchedule, Efforts)>> {
         let mut saved = SavedSchedule {
             state: self.state.clone(),
             patterns: SavedTable::default(),
         };
-        let Some(tables) = self.tables.as_mut().filter(|_| self.state.is_engaged) else {
-            return Ok(None);
+        let (has_begun, efforts) = (self.has_begun(), self.efforts.clone());
+        let Some(tables) = self.tables.as_mut().filter(|_| has_begun) else {
+            return Ok(has_begun.then_some((saved, efforts)));
         };
         if tables.building.is_some() {
             // Else a job that is killed often would do nothing but start on them again.
@@ -69,17 +70,17 @@ impl Schedule<'_> {
             Some(table) => saved.patterns = saver.add(table),
             None => saved.state.pattern_boxes = 0,
         }
-        Ok(Some(saved))
+        Ok(Some((saved, efforts)))
     }
 
     /// Takes up a search that the plain prover had alone.
     pub fn load_plain(&mut self) {
-        self.state.prover_work = self.shared.gauge.expanded();
-        self.state.round.expanded = self.state.prover_work;
+        self.state.round.expanded = self.shared.gauge.expanded();
+        self.state.prover_work = self.state.round.expanded * self.shared.space.expansion_work();
     }
 
-    pub fn load(&mut self, saved: &SavedSchedule, loader: &Loader) -> Result<()> {
-        self.state = saved.state.clone();
+    pub fn load(&mut self, saved: &SavedSchedule, efforts: Efforts, loader: &Loader) -> Result<()> {
+        (self.state, self.efforts) = (saved.state.clone(), efforts);
         self.raise(saved.state.proved);
         let (stored, mut lists): (Table<u128>, PerSide<Vec<_>>) =
             (loader.load(&saved.patterns)?, PerSide::default());

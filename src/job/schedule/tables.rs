@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::{Schedule, Shared};
 use crate::board::{PerSide, Side};
-use crate::prune::{Bounds, Builder, Estimator, Patterns};
-use crate::search::{Judge, Pace};
+use crate::optimize::Optimizer;
+use crate::prune::{Bounds, Builder, Estimator};
+use crate::search::{Judge, Pace, side_by_side};
 use crate::store::Table;
 
 /// The work of building both sides' patterns, for each group of boxes.
 const WORK_PER_GROUP: u64 = 5;
-const MOST_PATTERNS: u64 = 400_000;
-const MOST_CACHE_BYTES: u64 = 16 << 20;
 const STEPS_BETWEEN_LOOKS: usize = 2_000;
 
 pub struct Tables {
@@ -22,21 +21,8 @@ pub struct Tables {
 }
 
 impl Shared<'_> {
-    /// What the memory plan left out. Half is for a beam or for building patterns, a quarter for
-    /// the patterns, and a quarter for distances around frozen boxes.
-    pub(super) fn spare_bytes(&self) -> u64 {
-        self.store.plan.total_bytes / 3
-    }
-
-    /// For each side.
-    pub(super) fn most_patterns(&self) -> usize {
-        (self.spare_bytes() / 8 / Patterns::BYTES_EACH).min(MOST_PATTERNS) as usize
-    }
-
     pub(super) fn judge(&self, bounds: Bounds) -> Arc<Judge> {
-        let cache_bytes =
-            (self.spare_bytes() / 8 / self.store.plan.threads as u64).min(MOST_CACHE_BYTES);
-        Judge::new(&self.space, bounds, cache_bytes as usize)
+        Judge::new(&self.space, bounds, self.cache_bytes())
     }
 }
 
@@ -82,13 +68,18 @@ impl Schedule<'_> {
         };
         let work = forward.max(backward) * WORK_PER_GROUP;
         if tables.building.is_none() {
-            let fits = (forward + backward) * Builder::BYTES_PER_GROUP <= shared.spare_bytes() / 2;
+            let fits = (forward + backward) * Builder::BYTES_PER_GROUP <= shared.building_bytes();
             let is_due = (state.table_work + work) * 100
                 <= (state.work() + work) * shared.config.table_share;
             if !fits || !is_due || state.work() < state.build_after {
                 return false;
             }
-            self.finder.drop_beam();
+            // A build that is small beside its room fits in what the searches leave unused.
+            if (forward + backward) * Builder::BYTES_PER_GROUP > shared.building_bytes() / 16 {
+                self.beams.drop_beam();
+                self.lanes.drop_searches();
+                self.optimizer.iter_mut().for_each(Optimizer::free_memory);
+            }
         }
 
         let start = |side| Builder::new(&tables.judges[side].bounds, size, shared.most_patterns());
@@ -114,17 +105,9 @@ impl Schedule<'_> {
 
 /// Whether both are done.
 fn work_on(builders: &mut PerSide<Builder>, threads: usize, pace: &Pace) -> bool {
-    let work = |builder: &mut Builder| {
+    let mut both = [&mut builders.forward, &mut builders.backward];
+    side_by_side(&mut both, threads, |builder| {
         while builder.work(STEPS_BETWEEN_LOOKS) && !pace.is_due() {}
-    };
-    let PerSide { forward, backward } = builders;
-    std::thread::scope(|scope| {
-        if threads > 1 {
-            drop(std::thread::Builder::new().spawn_scoped(scope, || work(backward)));
-        }
-        work(forward);
     });
-    // Without a second thread, its share is done here.
-    work(backward);
-    !forward.work(1) && !backward.work(1)
+    both.into_iter().all(|builder| !builder.work(1))
 }

@@ -7,11 +7,12 @@ use fastrand::Rng;
 
 use crate::job::Outcome;
 use crate::job::attempt::Attempt;
-use crate::job::config::{Config, Sides};
+use crate::job::config::{Config, Objective, Sides};
 use crate::level::Level;
 use crate::search::{Pace, RoundRecord};
 use crate::store::MemoryPlan;
-use crate::testing::levels::{Sample, samples, shipped};
+use crate::testing::brute::Count;
+use crate::testing::levels::{Sample, randomly_numbered, samples, shipped};
 use crate::testing::shapes::random_shape;
 use crate::testing::{ScratchStore, brute, cramped_plan, roomy_plan};
 
@@ -34,6 +35,8 @@ pub fn random_config(rng: &mut Rng) -> Config {
         patience: rng.choice([0, 0, 5, 80]).unwrap(),
         round_bound: (rng.u8(..5) == 0).then(|| rng.u64(..30)),
         finder_share: rng.choice([0, 0, 10, 60]).unwrap(),
+        beam_share: rng.choice([0, 25, 100]).unwrap(),
+        optimizer_share: rng.choice([0, 25]).unwrap(),
         table_share: rng.choice([50, 100, 100]).unwrap(),
         direction: rng
             .choice([Sides::Both, Sides::Both, Sides::Forward, Sides::Backward])
@@ -182,6 +185,46 @@ fn each_rule_saves_work_on_some_shapes_and_changes_no_answer() {
 #[test]
 fn random_shapes_under_random_settings_agree_with_brute_force() {
     random_cases(1_500);
+}
+
+/// The finders have nearly every turn, and give up again and again where there is no solution.
+#[test]
+fn the_finders_solve_what_can_be_solved_and_claim_nothing() {
+    let (mut rng, mut unproved, mut unsolvable) = (Rng::with_seed(4), 0, 0);
+    for sample in samples() {
+        let is_numbered =
+            sample.level.boxes().len() > 1 && sample.level.floor().len() < 40 && rng.u8(..4) == 0;
+        let level = if is_numbered {
+            randomly_numbered(&mut rng, &sample.level)
+        } else {
+            sample.level.clone()
+        };
+        let fewest = if is_numbered {
+            brute::cheapest(&level, false, [Count::Pushes; 3]).map(|least| least[0])
+        } else {
+            sample.fewest_pushes
+        };
+        let config = Config {
+            objective: Objective::Any,
+            patience: 0,
+            finder_share: 90,
+            ..random_config(&mut rng)
+        };
+        let scratch = ScratchStore::new(roomy_plan(1), u64::MAX);
+        let mut attempt = Attempt::new(&level, &config, Arc::clone(&scratch.store), Arc::default());
+        let outcome = attempt.advance(&Pace::unlimited()).unwrap().unwrap();
+        let pushes = outcome.solution().map(|solution| solution.metrics().pushes);
+        let is_true = match outcome {
+            Outcome::Optimal(_) | Outcome::Unsolvable => pushes == fewest,
+            Outcome::Solved(_, None) => fewest
+                .is_some_and(|fewest| (attempt.gauge.bound()..=pushes.unwrap()).contains(&fewest)),
+            _ => false,
+        };
+        assert!(is_true, "{outcome:?} {config:?}{}", sample.drawing());
+        unproved += usize::from(matches!(outcome, Outcome::Solved(..)));
+        unsolvable += usize::from(fewest.is_none());
+    }
+    assert!(unproved > 20 && unsolvable > 20, "{unproved} {unsolvable}");
 }
 
 #[test]

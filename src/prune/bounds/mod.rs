@@ -22,6 +22,7 @@ pub use prices::Prices;
 
 use super::corrals::Lessons;
 use super::patterns::{Gains, Patterns};
+use super::wide_board::CellSet;
 use super::{BoxMoves, WideBoard};
 use crate::board::{Board, Cell, Position, Side};
 
@@ -89,6 +90,23 @@ impl Geometry {
             rules,
         }))
     }
+
+    /// The cells that a finder's next move may end on: a PI-corral, or else all the floor.
+    pub fn area_to_open(&self, position: &Position) -> CellSet {
+        let (wide, boxes) = (&self.wide, self.wide.set(&position.boxes));
+        if self.side == Side::Backward || self.board.classes.len() > 1 {
+            return wide.floor;
+        }
+        let region = wide.region(wide.floor ^ boxes, position.player);
+        wide.corrals().area_to_open(boxes, region)
+    }
+
+    /// How many of `pushes` bring a box no nearer. Each pair is its cell and the player's.
+    pub fn waste(&self, from: (Cell, Cell), to: (Cell, Cell), pushes: u32) -> u32 {
+        let price = |(cell, player)| self.prices.alone(self.places.of(cell, player));
+        let prices = price(from).zip(price(to));
+        prices.map_or(u32::MAX, |(from, to)| (pushes + to).saturating_sub(from))
+    }
 }
 
 /// One side's bounds as they are now. Better patterns make a new one.
@@ -124,6 +142,10 @@ impl Estimator {
             walls: 0,
             most_cached: cache_bytes / 2 / geometry.distances.bytes(),
         }
+    }
+
+    pub fn geometry(&self) -> &Geometry {
+        &self.bounds.geometry
     }
 
     /// `None` if the state is dead. Once a bound passes `enough`, no higher one is looked for.

@@ -1,7 +1,6 @@
 use super::graphs::graphs;
 use crate::board::{Layout, Side};
-use crate::level::Direction;
-use crate::prune::{BoxMoves, Corrals, Tunnels, WideBoard};
+use crate::prune::{BoxMoves, Tunnels, WideBoard};
 
 #[test]
 fn a_corral_always_leaves_a_push_that_brings_the_goal_nearer() {
@@ -14,16 +13,7 @@ fn a_corral_always_leaves_a_push_that_brings_the_goal_nearer() {
         let board = &graph.board;
         let wide =
             WideBoard::new(board, &BoxMoves::new(board, dead_squares), Side::Forward).unwrap();
-        let movable = |direction| {
-            let cells = board.cells().filter(|&cell| wide.can_move(cell, direction));
-            wide.set(&cells.collect::<Vec<_>>())
-        };
-        let corrals = Corrals {
-            floor: wide.floor,
-            goals: wide.set(&board.goals),
-            movable: Direction::ALL.map(movable),
-            stride: board.layout.unwrap().stride,
-        };
+        let corrals = wide.corrals();
         for node in &graph.nodes {
             let boxes = wide.set(&node.position.boxes);
             let region = wide.region(wide.floor ^ boxes, node.position.player);

@@ -287,6 +287,7 @@ impl<K: Key> Bidirectional<K> {
                     side,
                     self.sides[side].layers().len(),
                     &self.tallies[side],
+                    &self.space.packing,
                 ),
                 meeting,
                 ..Sieve::open()

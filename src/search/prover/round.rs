@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Bidirectional, Verdict};
-use crate::board::{PerSide, Side};
+use crate::board::{Packing, PerSide, Side};
+use crate::search::Vicinity;
 use crate::search::filter::{Filter, Judge, Tally};
 use crate::store::Key;
 
@@ -17,6 +18,8 @@ pub struct Round {
     /// PI-corrals and tunnels, on the forward side alone: the backward side then still holds
     /// whichever optimal path the forward side keeps.
     pub reorders: bool,
+    /// In place of the judges, for an optimizer. No verdict of such a round is a proof.
+    pub vicinity: Option<Arc<Vicinity>>,
 }
 
 impl Round {
@@ -25,11 +28,15 @@ impl Round {
         side: Side,
         depth: usize,
         tally: &'a Tally,
+        packing: &'a Packing,
     ) -> Option<Filter<'a>> {
+        if let Some(vicinity) = &self.vicinity {
+            return Some(Filter::Near(vicinity, packing));
+        }
         let room = self
             .bound
             .map_or(u64::MAX, |bound| bound.saturating_sub(depth as u64));
-        Some(Filter {
+        Some(Filter::Bound {
             judge: &self.judges.as_ref()?[side],
             room: u32::try_from(room).unwrap_or(u32::MAX),
             tally,

@@ -14,9 +14,9 @@ use std::sync::Arc;
 pub use cells::CellExpander;
 
 use super::layers::Expander;
-use crate::board::{Board, Cell, Packing, Push, Side, WALL, Walker};
+use crate::board::{Board, Cell, Packing, Position, Push, Side, WALL, Walker};
 use crate::level::Direction;
-use crate::prune::{BoundRules, BoxMoves, Geometry, Rules};
+use crate::prune::{BoundRules, BoxMoves, CellFreeze, Geometry, Rules};
 use crate::store::{Key, encoding};
 
 /// The widest key that the bitboard code is compiled for.
@@ -111,8 +111,66 @@ impl Space {
         }
     }
 
-    fn allows(&self, side: Side, index: usize, from: Cell, direction: Direction) -> bool {
+    #[inline(always)]
+    pub(super) fn allows(
+        &self,
+        side: Side,
+        index: usize,
+        from: Cell,
+        direction: Direction,
+    ) -> bool {
         self.moves_of(index).allows(side, from, direction)
+    }
+
+    /// Whether the move that ended on `moved` has frozen a box off its target.
+    pub(super) fn is_frozen(&self, freeze: &mut CellFreeze, walker: &Walker, moved: Cell) -> bool {
+        self.rules.freeze && freeze.is_dead(&self.board, &self.moves, walker, Some(moved))
+    }
+
+    /// The same board and rules, with a push for an edge.
+    pub fn by_pushes(self: &Arc<Self>) -> Arc<Self> {
+        match self.puzzle.metric {
+            Metric::Pushes => Arc::clone(self),
+            Metric::Moves => Self::new(
+                Arc::clone(&self.board),
+                Puzzle::default(),
+                self.rules,
+                self.kernel,
+            ),
+        }
+    }
+
+    /// What expanding a state by pushes costs, where that on bitboards costs 1.
+    pub fn expansion_work(&self) -> u64 {
+        let (board, packing) = (&self.board, &self.packing);
+        let is_dense = board.layout.is_some()
+            && packing.bit_of(board.goals[0]).is_some()
+            && packing.key_bits() <= DENSE_KEY_BITS;
+        let by_cells = board.cell_count().min(64 * board.goals.len()) * board.goals.len() / 30;
+        if is_dense { 1 } else { by_cells.max(2) as u64 }
+    }
+
+    /// The positions that `side` starts from, one for each region of the player.
+    pub(super) fn root_positions(&self, side: Side) -> Vec<Position> {
+        let (board, mut walker) = (&self.board, Walker::new(&self.board));
+        if side == Side::Forward {
+            return vec![board.start.clone()];
+        }
+        let (mut roots, mut covered) = (Vec::new(), board.flags(&board.goals));
+        walker.set_boxes(&board.goals);
+        for player in board.cells() {
+            if !covered[usize::from(player)] {
+                let region = walker.measure(player, WALL);
+                region
+                    .iter()
+                    .for_each(|&cell| covered[usize::from(cell)] = true);
+                roots.push(Position {
+                    boxes: board.goals.clone(),
+                    player,
+                });
+            }
+        }
+        roots
     }
 
     /// Two paths from a side's roots to one state differ in length by a multiple of this. A push

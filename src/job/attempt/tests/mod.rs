@@ -36,7 +36,7 @@ fn choices() -> impl Iterator<Item = (&'static Case, Wish)> {
 
 fn stage(search: &SavedSearch) -> &'static str {
     match search {
-        SavedSearch::Proving(_) | SavedSearch::InRounds(..) => "proving",
+        SavedSearch::Proving(_) | SavedSearch::InRounds(..) | SavedSearch::InTurns(..) => "proving",
         SavedSearch::Collecting(_) => "collecting",
         SavedSearch::Choosing(_) => "choosing",
     }

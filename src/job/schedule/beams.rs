@@ -1,12 +1,12 @@
-//! The finder's turns: one beam after another, each side in turn, ever wider.
+//! The beam's turns: one after another, each side in turn, ever wider.
 
 use super::Schedule;
-use crate::board::Side;
-use crate::search::{self, Beam, BeamSetup, Pace, Sweep, Verdict};
+use crate::board::{Push, Side};
+use crate::search::{self, Beam, BeamSetup, Metric, Pace, Sweep};
 use crate::store::Result;
 
 /// The work of ranking the children of one state.
-const BEAM_WORK: u64 = 25;
+const BEAM_WORK: u64 = 70;
 const FIRST_WIDTH: u64 = 32;
 /// Bounds how long a pause waits for a layer.
 const MOST_WIDTH: u64 = 1 << 15;
@@ -15,7 +15,7 @@ const SIDES: [Side; 3] = [Side::Forward, Side::Backward, Side::Forward];
 const CHILDREN_IN_LAYERS: u64 = 40;
 
 #[derive(Default)]
-pub struct Finder(Option<Running>);
+pub struct Beams(Option<Running>);
 
 struct Running {
     beam: Box<dyn Beam>,
@@ -23,7 +23,7 @@ struct Running {
     width: u64,
 }
 
-impl Finder {
+impl Beams {
     pub fn drop_beam(&mut self) {
         self.0 = None;
     }
@@ -31,35 +31,37 @@ impl Finder {
 
 impl Schedule<'_> {
     /// The last of the limit on work goes to the prover, which can stop on the very state.
-    pub(super) fn is_finders_turn(&self, pace: &Pace) -> bool {
-        let (share, state) = (self.shared.config.finder_share, &self.state);
-        let width = self.finder.0.as_ref().map_or(0, |running| running.width);
-        let has_room = self.shared.gauge.expanded() + width < pace.most_expanded;
-        has_room && state.finder_work * 100 < (state.finder_work + state.prover_work + 1) * share
+    pub(super) fn can_sweep(&self, pace: &Pace) -> bool {
+        let width = self.beams.0.as_ref().map_or(0, |running| running.width);
+        self.tables.is_some()
+            && self.shared.config.counted() == Metric::Pushes
+            && self.shared.gauge.expanded() + width < pace.most_expanded
     }
 
-    pub(super) fn find(&mut self, upper: Option<u64>, pace: &Pace) -> Result<Option<Verdict>> {
-        let Some(mut running) = self.finder.0.take().or_else(|| self.next_beam(upper)) else {
-            self.state.finder_work += self.slice();
-            return Ok(None);
+    /// Makes one layer. Returns the work done, and a better solution.
+    pub(super) fn sweep(
+        &mut self,
+        upper: Option<u64>,
+        pace: &Pace,
+    ) -> Result<(u64, Option<Vec<Push>>)> {
+        let Some(mut running) = self.beams.0.take().or_else(|| self.next_beam(upper)) else {
+            return Ok((self.slice(), None));
         };
-        let sweep = running.beam.advance(pace)?;
-        let expanded = if let Sweep::Expanded(count) = sweep {
-            count
-        } else {
-            0
-        };
-        self.shared.gauge.add_expanded(running.side, expanded);
-        self.state.finder_work += (expanded + 1) * BEAM_WORK;
-        match sweep {
-            Sweep::Expanded(_) | Sweep::Stopped => self.finder.0 = Some(running),
+        let (mut expanded, mut found) = (0, Vec::new());
+        match running.beam.advance(pace)? {
+            Sweep::Expanded(count) => {
+                expanded = count;
+                self.shared.gauge.add_expanded(running.side, count);
+                self.beams.0 = Some(running);
+            }
+            Sweep::Stopped => self.beams.0 = Some(running),
             Sweep::Ended => self.state.beams += 1,
             Sweep::Found(pushes) => {
                 self.state.beams += 1;
-                return Ok(Some(Verdict::Found(pushes)));
+                found.push(pushes);
             }
         }
-        Ok(None)
+        Ok(((expanded + 1) * BEAM_WORK, self.best_of(found)))
     }
 
     /// `None` if there is nothing left to find, or no room.
@@ -76,8 +78,7 @@ impl Schedule<'_> {
             .div_ceil(64)
             .next_power_of_two() as u64
             * 8;
-        let fitting = shared.spare_bytes()
-            / 2
+        let fitting = shared.beam_bytes()
             / ((most_pushes + CHILDREN_IN_LAYERS) * key_bytes * search::BEAM_BYTES_PER_KEY_BYTE);
         let width = (FIRST_WIDTH << turn.min(16)).min(MOST_WIDTH).min(fitting);
         let side = shared
