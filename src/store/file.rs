@@ -52,6 +52,8 @@ pub struct Folder {
     peak_bytes: AtomicU64,
     bytes_written: AtomicU64,
     scratch: OnceLock<PathBuf>,
+    /// The work in hand is not worth any of the home's other tables.
+    spares_home: AtomicBool,
     pub(super) next_number: AtomicU64,
     /// The files that the last checkpoint names.
     committed: Mutex<Vec<Arc<TableFile>>>,
@@ -80,6 +82,7 @@ impl Folder {
             peak_bytes: AtomicU64::new(0),
             bytes_written: AtomicU64::new(0),
             scratch: OnceLock::new(),
+            spares_home: AtomicBool::new(false),
             next_number: AtomicU64::new(1),
             committed: Mutex::default(),
         })
@@ -90,6 +93,14 @@ impl Folder {
         if let Some(folder) = folder {
             self.scratch.get_or_init(|| folder.into());
         }
+    }
+
+    /// Does `work` within the room that is free, without asking the home for more.
+    pub fn sparing_home<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.spares_home.store(true, Relaxed);
+        let outcome = work();
+        self.spares_home.store(false, Relaxed);
+        outcome
     }
 
     pub fn peak_bytes(&self) -> u64 {
@@ -103,7 +114,8 @@ impl Folder {
 
     /// What may still be written, if the home gives back all that it can.
     pub fn free_bytes(&self) -> u64 {
-        self.disk.free().saturating_add(self.home.spare_bytes())
+        let spare = (!self.spares_home.load(Relaxed)).then(|| self.home.spare_bytes());
+        self.disk.free().saturating_add(spare.unwrap_or(0))
     }
 
     pub(super) fn has_files(&self) -> bool {
@@ -122,7 +134,7 @@ impl Folder {
 
     pub(super) fn take_room(&self, room: &mut Reservation, bytes: u64) -> Result<()> {
         while !room.try_grow(bytes) {
-            if !self.home.make_room()? {
+            if self.spares_home.load(Relaxed) || !self.home.make_room()? {
                 // Another thread may have made the last of the room.
                 return room
                     .try_grow(bytes)

@@ -12,6 +12,11 @@ impl Attempt<'_> {
         self.space.signature()
     }
 
+    /// Gives up tables that no checkpoint needs, and says whether there were any.
+    pub fn free_disk(&mut self) -> bool {
+        self.schedule.as_mut().is_some_and(Schedule::free_disk)
+    }
+
     pub fn save(&mut self, saver: &mut Saver) -> store::Result<SavedSearch> {
         match &mut self.stage {
             Stage::Proving {

@@ -139,6 +139,13 @@ impl Run<'_> {
     }
 
     fn save(&self, turn: &mut Turn) -> store::Result<()> {
+        match self.try_to_save(turn) {
+            Err(StoreError::DiskLimit) if turn.attempt.free_disk() => self.try_to_save(turn),
+            saved => saved,
+        }
+    }
+
+    fn try_to_save(&self, turn: &mut Turn) -> store::Result<()> {
         let mut saver = Saver::new(&turn.store);
         let (search, signature) = (turn.attempt.save(&mut saver)?, turn.attempt.signature());
         saver.commit(|files| {

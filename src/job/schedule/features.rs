@@ -14,7 +14,9 @@ const WORK_PER_TURN: u64 = 25_000;
 pub struct Lanes {
     searches: Vec<(FeatureSearch, Option<Ending>)>,
     hotspots: Option<PerSide<Arc<Hotspots>>>,
-    /// The level is too large, or the memory too small.
+    /// How many lanes the memory has proved too small for.
+    given_up: usize,
+    /// Not even one fits, or the level is too large.
     pub is_impossible: bool,
 }
 
@@ -42,15 +44,18 @@ impl Schedule<'_> {
         self.lanes
             .searches
             .retain(|(search, _)| can_succeed(search));
-        while self.lanes.searches.len() < threads.max(LEAST_LANES) {
+        let count = threads.max(LEAST_LANES) - self.lanes.given_up;
+        while self.lanes.searches.len() < count {
             let (strategy, bytes) = (
                 self.next_strategy(upper),
-                self.shared.features_bytes(upper.is_some()) / threads.max(LEAST_LANES),
+                self.shared.features_bytes(upper.is_some()) / count,
             );
             let hotspots = self.hotspots(strategy.side);
             let Some(search) = FeatureSearch::new(&self.shared.space, strategy, hotspots, bytes)
             else {
-                self.lanes.is_impossible = true;
+                self.lanes.drop_searches();
+                (self.lanes.given_up, self.lanes.is_impossible) =
+                    (self.lanes.given_up + 1, count == 1);
                 return (0, None);
             };
             self.lanes.searches.push((search, None));

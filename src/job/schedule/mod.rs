@@ -218,7 +218,10 @@ impl<'a> Schedule<'a> {
         let is_open = upper.is_none_or(|upper| upper > self.shared.gauge.bound());
         let finders = config.finder_share as f64
             * match (upper, config.objective) {
-                (None, Objective::Any) => ANY_WILL_DO,
+                // A plain search that is still hopeful is as likely to come first.
+                (None, Objective::Any) if self.state.is_engaged || self.tables.is_none() => {
+                    ANY_WILL_DO
+                }
                 (None, _) => EMPTY_HANDED,
                 // They know nothing of moves.
                 (Some(_), Objective::Moves) => 0.0,
@@ -248,11 +251,7 @@ impl<'a> Schedule<'a> {
             self.warm_up(prover, upper, self.slice(), pace)
         };
         match verdict {
-            Err(StoreError::DiskLimit)
-                if self.optimizer.as_mut().is_some_and(Optimizer::free_disk) =>
-            {
-                Ok(None)
-            }
+            Err(StoreError::DiskLimit) if self.free_disk() => Ok(None),
             verdict => verdict,
         }
     }
@@ -334,10 +333,7 @@ impl<'a> Schedule<'a> {
         } else {
             0
         };
-        let (before, each) = (
-            gauge.expanded(),
-            self.shared.space.expansion_work().max(filtering),
-        );
+        let (before, each) = (gauge.expanded(), self.expansion_work().max(filtering));
         let most_expanded = before
             .saturating_add(work.div_ceil(each))
             .min(pace.most_expanded);
@@ -354,6 +350,13 @@ impl<'a> Schedule<'a> {
         Ok(Some(verdict?).filter(|verdict| {
             !matches!(verdict, Verdict::OutOfWork) || most_expanded == pace.most_expanded
         }))
+    }
+
+    /// Of one state of the plain prover.
+    fn expansion_work(&self) -> u64 {
+        self.shared
+            .space
+            .expansion_work(self.shared.config.counted())
     }
 
     fn slice(&self) -> u64 {

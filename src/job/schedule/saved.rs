@@ -76,7 +76,7 @@ impl Schedule<'_> {
     /// Takes up a search that the plain prover had alone.
     pub fn load_plain(&mut self) {
         self.state.round.expanded = self.shared.gauge.expanded();
-        self.state.prover_work = self.state.round.expanded * self.shared.space.expansion_work();
+        self.state.prover_work = self.state.round.expanded * self.expansion_work();
     }
 
     pub fn load(&mut self, saved: &SavedSchedule, efforts: Efforts, loader: &Loader) -> Result<()> {

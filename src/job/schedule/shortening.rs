@@ -39,6 +39,11 @@ impl Schedule<'_> {
         self.optimizer = Some(optimizer);
     }
 
+    /// Gives up the optimizer's tables, and says whether it had any.
+    pub fn free_disk(&mut self) -> bool {
+        self.optimizer.as_mut().is_some_and(Optimizer::free_disk)
+    }
+
     pub(super) fn can_shorten(&self) -> bool {
         self.optimizer
             .as_ref()

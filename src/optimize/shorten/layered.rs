@@ -12,8 +12,6 @@ use crate::search::{
 };
 use crate::store::{MemoryPlan, Result, Store, StoreError};
 
-/// Testing a state takes time in proportion to the known ones.
-const MOST_PUSHES: usize = 5_000;
 /// A pause waits for a step, so that the result does not depend on when one comes.
 const LEAST_PER_STEP: u64 = 50_000;
 const MOST_PER_STEP: u64 = 500_000;
@@ -32,7 +30,7 @@ pub enum Layers {
 
 impl Layered {
     /// Looks for a solution that has less than `length` of what comes first in `aim`. `None` if
-    /// the solutions are too long, or the memory too small.
+    /// the memory is too small.
     pub fn new(
         board: &Arc<Board>,
         aim: Aim,
@@ -42,9 +40,6 @@ impl Layered {
         means: &Means,
     ) -> Option<Self> {
         let plan = MemoryPlan::new(means.bytes as u64, means.threads)?;
-        if solutions.iter().any(|pushes| pushes.len() > MOST_PUSHES) {
-            return None;
-        }
         let metric = if aim == Aim::MovesThenPushes {
             Metric::Moves
         } else {
@@ -66,7 +61,7 @@ impl Layered {
         );
         let (gauge, work_each) = (
             Arc::new(Gauge::default()),
-            WORK_PER_STATE + space.expansion_work(),
+            WORK_PER_STATE + space.expansion_work(metric),
         );
         let mut prover = search::prover(ProverSetup {
             space,

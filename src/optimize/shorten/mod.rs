@@ -33,6 +33,10 @@ use crate::store::{Folder, Result};
 const CHEAP_STRETCHES: usize = 32;
 const COSTLY_STRETCHES: usize = 4;
 const MOST_SEEDS: usize = 6;
+/// Of a solution whose vicinity is searched whole. Testing a state takes time in proportion.
+const MOST_PUSHES: usize = 5_000;
+/// What a search in memory takes besides its states: a copy of the board, distances and walks.
+const BYTES_PER_CELL: usize = 64;
 const MOST_REMEMBERED: usize = 1 << 14;
 
 /// What a solution should have the fewest of.
@@ -129,6 +133,7 @@ impl Optimizer {
             self.end_pass();
         }
         if cost != u64::MAX
+            && other.pushes.len() <= MOST_PUSHES
             && other.pushes != self.best.pushes
             && !self.seeds.contains(&other.pushes)
         {
@@ -169,7 +174,7 @@ impl Optimizer {
     }
 
     fn step_on_layers(&mut self, radii: &[usize], pace: &Pace) -> Result<()> {
-        if self.layered.is_none() {
+        if self.layered.is_none() && self.best.pushes.len() <= MOST_PUSHES {
             let solutions = [&self.best.pushes].into_iter().chain(&self.seeds);
             let solutions: Vec<_> = solutions.map(Vec::as_slice).collect();
             self.layered = Layered::new(
@@ -181,7 +186,8 @@ impl Optimizer {
                 &self.means,
             );
         }
-        let step = self.layered.as_mut().map(|layered| layered.step(pace));
+        let step = || self.layered.as_mut().map(|layered| layered.step(pace));
+        let step = self.means.folder.sparing_home(step);
         let (layers, work) = step.unwrap_or(Ok((Layers::Ended(None), 1)))?;
         self.work += work;
         if let Layers::Ended(found) = layers {
@@ -207,10 +213,15 @@ impl Optimizer {
 
     fn step_in_memory(&mut self, pass: Pass, bytes: usize, pace: &Pace) {
         let (mut tasks, next) = self.tasks(pass, bytes);
-        let threads = self.means.threads.min(tasks.len()).max(1);
-        let most_bytes = bytes
-            .min(self.means.most_search_bytes)
-            .min(self.means.bytes / threads);
+        let fixed = BYTES_PER_CELL * self.board.cell_count();
+        let threads = self
+            .means
+            .threads
+            .min(tasks.len())
+            .min(self.means.bytes / (2 * fixed))
+            .max(1);
+        let most_bytes = (self.means.bytes / threads).saturating_sub(fixed);
+        let most_bytes = most_bytes.min(bytes).min(self.means.most_search_bytes);
         let all = self.best.pushes.len();
         side_by_side(&mut tasks, threads, |task| {
             let is_whole = task.range.len() == all && matches!(pass, Pass::Near(..) | Pass::Whole);

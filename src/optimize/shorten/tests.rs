@@ -213,3 +213,18 @@ fn a_large_vicinity_goes_to_disk_and_leaves_nothing_there() {
     let used = bench.scratch.file_use();
     assert!(used.created > 0 && used.removed == used.created, "{used:?}");
 }
+
+#[test]
+fn a_search_that_outgrows_the_disk_costs_only_its_pass() {
+    let level = shipped("The Ferry House");
+    let solution = Trial::default().run(&level).solution.unwrap();
+    let bench = Bench {
+        scratch: ScratchStore::new(roomy_plan(1), 20_000),
+        ..Bench::new(level)
+    };
+    let mut optimizer = bench.optimizer(&solution, Aim::Pushes, 1);
+    let widest = LADDER.len() - 2;
+    assert_eq!(bench.run_pass(&mut optimizer, widest), solution);
+    assert_eq!((optimizer.rung, bench.scratch.disk_used()), (widest + 1, 0));
+    assert!(optimizer.work < 200_000, "{}", optimizer.work);
+}

@@ -65,14 +65,14 @@ impl FeatureSearch {
         let (cells, boxes) = (board.cell_count(), board.goals.len());
         let most_bytes = bytes.checked_sub(
             2 * cells * macros::Macros::BYTES_PER_CELL
-                + 4 * cells * boxes * size_of::<scoring::Child>(),
+                + cells * boxes * size_of::<scoring::Child>(),
         )?;
         // A state of the planner keeps its boxes twice, and some moves of each.
         let style = strategy
             .plan
             .filter(|_| board.classes.len() == 1)
             .map(|style| PlanStyle {
-                most_states: style.most_states.min(most_bytes / (boxes * 2500)),
+                most_states: style.most_states.min(most_bytes / (boxes * 2500) + boxes),
                 ..style
             });
         (cells * boxes <= MOST_SIZE).then(|| Self {

@@ -6,6 +6,9 @@ use crate::board::{Board, Cell, UNREACHABLE};
 use crate::level::Direction;
 use crate::prune::{Distances, Geometry};
 
+/// Cells times cells times targets. It takes about a tenth of a second, for which a stop must wait.
+const MOST_HOTSPOT_WORK: usize = 2_000_000;
+
 /// Counts the loops of the floor that boxes block, which is what the FESS paper's room
 /// connectivity measures. A loop goes round an island of wall, and boxes block it by joining that
 /// island, at sides or corners, to another.
@@ -110,6 +113,9 @@ impl Hotspots {
             ..
         } = geometry;
         let (cells, targets) = (board.cell_count(), board.target(*side));
+        if cells * cells * targets.len() > MOST_HOTSPOT_WORK {
+            return Self::default();
+        }
         let reached = |distances: &Distances, cell: Cell| {
             let rows = [0, 1, 2, 3].map(|side| distances.from(usize::from(cell) * 4 + side));
             (0..targets.len())

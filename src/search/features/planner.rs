@@ -58,6 +58,8 @@ pub struct Planner {
     /// How far the undoing moves have brought a box from the targets.
     distances: Vec<u16>,
     nodes: Vec<Node>,
+    /// The states to expand before any more parking.
+    pending: Vec<Node>,
     seen: FxHashSet<u64>,
     /// By the boxes that are left, and those on targets.
     parkings: Cells<(usize, usize), Parking>,
@@ -77,14 +79,15 @@ impl Planner {
             is_source: board.flags(board.source(side)),
             distances: side.distances_to(board, board.target(side)),
             nodes: Vec::new(),
+            pending: Vec::new(),
             seen: FxHashSet::default(),
             parkings: Cells::default(),
             best: 0,
         };
         let mut sources = board.source(side).to_vec();
         sources.retain(|&cell| !planner.is_target[usize::from(cell)]);
-        for position in space.root_positions(side.opposite()) {
-            planner.add(Node {
+        for position in space.root_positions(side.opposite()).into_iter().rev() {
+            planner.pending.push(Node {
                 position,
                 sources: sources.clone(),
                 parent: None,
@@ -97,11 +100,13 @@ impl Planner {
 
     /// Searches one state on; false once the plan is as good as it will get.
     pub fn step(&mut self) -> bool {
-        if self.nodes.len() >= self.style.most_states
-            || self.nodes.is_empty()
-            || self.strays(self.best) == 0
-        {
+        let is_whole = !self.nodes.is_empty() && self.strays(self.best) == 0;
+        if is_whole || self.nodes.len() >= self.style.most_states {
             return false;
+        }
+        if let Some(node) = self.pending.pop() {
+            self.add(node);
+            return true;
         }
         let Some((_, parking)) = self.parkings.take() else {
             return false;
@@ -155,17 +160,15 @@ impl Planner {
             .count()
     }
 
-    /// Adds a state, and those that follow by taking off all boxes that can leave.
+    /// Adds a state. If boxes can leave it, the state without them comes next.
     fn add(&mut self, node: Node) {
-        let mut next = Some(node);
-        while let Some(node) = next.take() {
-            self.nodes.push(node);
-            let number = self.nodes.len() - 1;
-            if self.strays(number) < self.strays(self.best) {
-                self.best = number;
-            }
-            next = self.expand(number);
+        self.nodes.push(node);
+        let number = self.nodes.len() - 1;
+        if self.strays(number) < self.strays(self.best) {
+            self.best = number;
         }
+        let next = self.expand(number);
+        self.pending.extend(next);
     }
 
     fn expand(&mut self, number: usize) -> Option<Node> {

@@ -104,6 +104,7 @@ impl Tree {
             + size_of_val(&self.nodes[..])
             + size_of_val(&self.boxes[..]))
             + 48 * self.seen.len()
+            + self.children.capacity() * size_of::<Child>()
     }
 
     pub fn lower_bound_to(&mut self, most_pushes: u32) {

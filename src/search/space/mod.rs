@@ -140,9 +140,12 @@ impl Space {
         }
     }
 
-    /// What expanding a state by pushes costs, where that on bitboards costs 1.
-    pub fn expansion_work(&self) -> u64 {
+    /// What expanding a state by such edges costs, where pushes on bitboards cost 1.
+    pub fn expansion_work(&self, metric: Metric) -> u64 {
         let (board, packing) = (&self.board, &self.packing);
+        if metric == Metric::Moves {
+            return 1 + board.goals.len() as u64 / 16;
+        }
         let is_dense = board.layout.is_some()
             && packing.bit_of(board.goals[0]).is_some()
             && packing.key_bits() <= DENSE_KEY_BITS;
