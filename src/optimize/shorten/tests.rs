@@ -1,13 +1,14 @@
 //! The passes on random solutions with detours, against the brute force.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 
 use fastrand::Rng;
 
 use super::ladder::{LADDER, Pass};
 use super::{Aim, Means, Optimizer, Reach};
 use crate::board::Board;
+use crate::format::parse_lurd;
 use crate::level::{Level, Solution};
 use crate::search::Pace;
 use crate::testing::brute::{self, Count};
@@ -15,6 +16,11 @@ use crate::testing::levels::{random_floor, shipped, wandering};
 use crate::testing::{ScratchStore, Trial, roomy_plan};
 
 const AIMS: [Aim; 3] = [Aim::Pushes, Aim::PushesThenMoves, Aim::MovesThenPushes];
+
+static SHORTEST: LazyLock<Solution> = LazyLock::new(|| {
+    let finding = Trial::default().run(&shipped("The Ferry House"));
+    finding.solution.unwrap()
+});
 
 struct Bench {
     level: Level,
@@ -169,34 +175,29 @@ fn threads_change_nothing_and_a_stop_keeps_the_best_so_far() {
 fn seeds_lead_to_what_one_solution_is_too_far_from() {
     let rung = LADDER
         .iter()
-        .position(|&(pass, _)| matches!(pass, Pass::Layered(..)))
-        .unwrap();
-    let (mut rng, mut gains) = (Rng::with_seed(2), 0);
-    for _ in 0..30 {
-        let solved = random_floor(&mut rng, 6, 6, 6);
-        let (level, solution) = wandering(&mut rng, &solved, 2000, false);
-        let shortest = Trial::default().run(&level).solution.unwrap();
-        let bench = Bench::new(level);
-        let [alone, seeded] = [false, true].map(|has_seed| {
-            let mut optimizer = bench.optimizer(&solution, Aim::Pushes, 1);
-            optimizer
-                .seeds
-                .extend(has_seed.then(|| bench.board.pushes_of(shortest.directions())));
-            if optimizer.best().is_empty() {
-                return 0;
-            }
-            bench.run_pass(&mut optimizer, rung).metrics().pushes
-        });
-        assert_eq!(seeded, shortest.metrics().pushes);
-        gains += usize::from(seeded < alone);
-    }
-    assert!(gains > 0);
+        .position(|&(pass, _)| matches!(pass, Pass::Layered(..)));
+    let (wall, free) = (["#########"], ["#@      #"]);
+    let rows = [&wall[..], &free, &["# $.    #"; 8], &["#       #"], &wall].concat();
+    let bench = Bench::new(Level::from_rows(&rows).unwrap());
+    let replayed = |lurd: String| bench.level.replay(parse_lurd(&lurd).unwrap()).unwrap();
+    // Every box goes two pushes too far before the first comes back.
+    let long = replayed("dRRRlll".repeat(8) + "drrrrr" + &"uLLrr".repeat(8));
+    let short = replayed("dRl".repeat(8));
+    let [alone, seeded] = [false, true].map(|has_seed| {
+        let mut optimizer = bench.optimizer(&long, Aim::Pushes, 1);
+        let seed = has_seed.then(|| bench.board.pushes_of(short.directions()));
+        optimizer.seeds.extend(seed);
+        bench
+            .run_pass(&mut optimizer, rung.unwrap())
+            .metrics()
+            .pushes
+    });
+    assert!(alone > 8 && seeded == 8, "{alone} {seeded}");
 }
 
 #[test]
 fn a_large_vicinity_goes_to_disk_and_leaves_nothing_there() {
-    let level = shipped("The Ferry House");
-    let solution = Trial::default().run(&level).solution.unwrap();
+    let (level, solution) = (shipped("The Ferry House"), SHORTEST.clone());
     let bench = Bench::new(level);
     let mut optimizer = bench.optimizer(&solution, Aim::Pushes, 1);
     optimizer.means.bytes = 7 << 20;
@@ -216,8 +217,7 @@ fn a_large_vicinity_goes_to_disk_and_leaves_nothing_there() {
 
 #[test]
 fn a_search_that_outgrows_the_disk_costs_only_its_pass() {
-    let level = shipped("The Ferry House");
-    let solution = Trial::default().run(&level).solution.unwrap();
+    let (level, solution) = (shipped("The Ferry House"), SHORTEST.clone());
     let bench = Bench {
         scratch: ScratchStore::new(roomy_plan(1), 20_000),
         ..Bench::new(level)
