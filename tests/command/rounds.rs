@@ -1,5 +1,6 @@
 //! The default search, with its bounds and finder: kills, limits, steering and initial solutions.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crate::workplace::{SHOWCASE_PUSHES, Workplace, wait_until};
@@ -150,4 +151,19 @@ fn a_search_for_the_fewest_moves_has_a_solution_long_before_its_proof() {
         .lines[0];
     assert_eq!([&line["status"], &line["stop"]], ["solved", "work"]);
     assert!(line["lower_bound"].as_u64() < line["moves"].as_u64());
+}
+
+#[test]
+fn stored_jobs_in_rounds_and_in_turns_go_on_from_their_tables() {
+    for sample in ["format-1-in-rounds", "format-1-in-turns"] {
+        let place = Workplace::new();
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        place.copy(fixtures.join(sample), "job");
+        let before = place.run("status job --check").expect(0);
+        assert_eq!(before.column("expanded"), [700]);
+        let further = place.run("resume job --max-expanded 701").expect(4);
+        assert!(further.lines[0]["stored"].as_u64() >= before.lines[0]["stored"].as_u64());
+        let ended = place.run("resume job --max-expanded none").expect(0);
+        assert_eq!(ended.column("pushes"), [SHOWCASE_PUSHES]);
+    }
 }
