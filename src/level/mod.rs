@@ -6,6 +6,7 @@
 mod drawing;
 mod error;
 mod geometry;
+mod normal;
 mod numbers;
 mod replay;
 mod solution;
@@ -17,6 +18,7 @@ use drawing::{Drawing, Tile};
 use error::Flaw;
 pub use error::LevelError;
 pub use geometry::{Direction, Square};
+pub(crate) use normal::NormalForm;
 pub use replay::ReplayError;
 pub use solution::{Metrics, Solution};
 

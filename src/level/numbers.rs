@@ -7,9 +7,9 @@ use super::error::Flaw;
 use super::{Level, LevelError};
 
 /// The number of a piece that has none. It is one more class, not a wildcard.
-const UNNUMBERED: u64 = 0;
+pub(super) const UNNUMBERED: u64 = 0;
 /// What SokoMind itself writes for that.
-const OLD_UNNUMBERED: u64 = 99;
+pub(super) const OLD_UNNUMBERED: u64 = 99;
 
 /// For each of a level's boxes and goals, in its order.
 #[derive(Clone, Debug, PartialEq, Eq)]

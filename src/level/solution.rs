@@ -52,6 +52,11 @@ impl Solution {
         self.moves.iter().map(|step| step.direction)
     }
 
+    /// Each step, and whether it pushes.
+    pub(super) fn steps(&self) -> impl Iterator<Item = (Direction, bool)> {
+        self.moves.iter().map(|step| (step.direction, step.pushes))
+    }
+
     /// Its moves, pushes and secondary metrics.
     pub fn metrics(&self) -> Metrics {
         self.metrics
