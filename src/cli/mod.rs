@@ -1,6 +1,7 @@
 //! The `sokodeep` command: a file for each subcommand, and what they share.
 
 mod brought;
+mod duplicates;
 mod exit;
 mod experiment;
 mod explain;
@@ -47,6 +48,8 @@ enum Command {
     Verify(verify::Args),
     /// Show the levels of a file, and what is wrong with any of them
     List(list::Args),
+    /// Group the levels that are one puzzle, however they are turned or decorated
+    Duplicates(duplicates::Args),
     /// Compare settings and solvers on sets of levels, as a TOML file says
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Jobs(args) => jobs::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
+        Command::Duplicates(args) => duplicates::run(&args),
         Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
     };

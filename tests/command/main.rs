@@ -11,6 +11,7 @@ mod collections;
 mod damage;
 mod disk;
 mod display;
+mod duplicates;
 mod formats;
 mod jobs;
 mod list;

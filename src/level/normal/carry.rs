@@ -4,8 +4,9 @@
 //! it are kept, but for trips into dead ends, each of which returns to the cell that it left.
 
 use super::NormalForm;
+use super::layout::View;
 use super::plan::cell_at;
-use crate::level::{Direction, Level, Solution};
+use crate::level::{Direction, Level, Metrics, Solution};
 
 /// A step between two cells of the plan, in the level's own orientation.
 struct Step {
@@ -22,8 +23,8 @@ impl NormalForm {
         let form = self.level()?;
         let solution = level.replay(solution.directions()).ok()?;
         let steps = self.trace(cell_at(level, level.player()), &solution, |same| same)?;
-        let directions = self.join(self.layout.start, &steps, self.forced_pushes as usize)?;
-        let turned = |direction| self.layout.turn.direction(direction);
+        let directions = self.join(self.layout.view.start, &steps, self.forced_pushes as usize)?;
+        let turned = |direction| self.layout.view.turn.direction(direction);
         form.replay(directions.into_iter().map(turned)).ok()
     }
 
@@ -32,8 +33,20 @@ impl NormalForm {
     #[expect(clippy::wrong_self_convention, reason = "the twin of `to_normal`")]
     pub fn from_normal(&self, level: &Level, solution: &Solution) -> Option<Solution> {
         let solution = self.level()?.replay(solution.directions()).ok()?;
-        let turned_back = |direction| self.layout.turn.direction_before(direction);
-        let steps = self.trace(self.layout.start, &solution, turned_back)?;
+        let mut best = self.carry_back(level, &solution, self.layout.view)?;
+        // A symmetric form gives several images, and one may suit the level's start better.
+        for &twin in &self.layout.twins {
+            let image = self.carry_back(level, &solution, twin)?;
+            if beats(image.metrics(), best.metrics()) {
+                best = image;
+            }
+        }
+        Some(best)
+    }
+
+    fn carry_back(&self, level: &Level, solution: &Solution, view: View) -> Option<Solution> {
+        let turned_back = |direction| view.turn.direction_before(direction);
+        let steps = self.trace(view.start, solution, turned_back)?;
         let directions = self.join(self.plan.player, &steps, 0)?;
         let lead_in = self.plan.lead_in.iter().copied();
         level.replay(lead_in.chain(directions)).ok()
@@ -82,4 +95,10 @@ impl NormalForm {
         }
         Some(walk)
     }
+}
+
+/// Better in one of the counts in which images of a solution differ, and worse in none.
+fn beats(one: Metrics, other: Metrics) -> bool {
+    let [one, other] = [one, other].map(|it| [it.moves, it.box_lines, it.box_changes]);
+    one != other && one.iter().zip(other).all(|(&one, other)| one <= other)
 }

@@ -17,11 +17,19 @@ use super::turn::{Frame, Turn};
 use crate::level::numbers::{Numbers, UNNUMBERED};
 use crate::level::{Level, Square};
 
-#[derive(Clone, Debug)]
-pub struct Layout {
+/// One way in which the plan lies on the form.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
     pub turn: Turn,
     /// The cell of the plan on which the form's player starts.
     pub start: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub view: View,
+    /// The further views of a symmetric form.
+    pub twins: Vec<View>,
     pub key: Vec<u8>,
     /// The turned square of each floor cell, in reading order.
     floor: Vec<(Square, usize)>,
@@ -41,8 +49,11 @@ impl Layout {
             let first = floor.iter().position(|&(_, cell)| region[cell].is_some());
             let first = first.expect("the player is on the floor");
             Self {
-                turn,
-                start: floor[first].1,
+                view: View {
+                    turn,
+                    start: floor[first].1,
+                },
+                twins: Vec::new(),
                 key: spell(plan, kind, &floor, first),
                 floor,
             }
@@ -54,15 +65,22 @@ impl Layout {
             .into_iter()
             .filter(|&(size, _)| Some(size) == least)
             .map(|(_, turn)| lay_out(turn))
-            .min_by(|one, other| one.key.cmp(&other.key))
+            .reduce(Self::lesser)
             .expect("a turn has the least size")
+    }
+
+    fn lesser(mut self, other: Self) -> Self {
+        if other.key == self.key {
+            self.twins.push(other.view);
+        }
+        if other.key < self.key { other } else { self }
     }
 
     pub fn draw(&self, plan: &Plan) -> Level {
         let mut rows = walls_around(&self.floor);
         for &(square, index) in &self.floor {
             let cell = &plan.cells[index];
-            let tiles = match (cell.has_box(), index == self.start) {
+            let tiles = match (cell.has_box(), index == self.view.start) {
                 (true, _) => ['$', '*'],
                 (false, true) => ['@', '+'],
                 (false, false) => [' ', '.'],

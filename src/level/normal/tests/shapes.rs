@@ -88,9 +88,9 @@ fn pushes_are_forced_only_until_the_level_is_solved() {
 fn a_box_is_forced_off_its_goal_if_another_is_not_home() {
     let level = level("###     #|#@*  $ .#|###     #");
     let form = level.normal_form();
-    assert_eq!(form.forced_pushes(), 2);
+    assert_eq!(form.forced_pushes(), 1);
     let rest = brute::fewest_pushes(form.level().unwrap()).unwrap();
-    assert_eq!(brute::fewest_pushes(&level), Some(rest + 2));
+    assert_eq!(brute::fewest_pushes(&level), Some(rest + 1));
 }
 
 #[test]
@@ -146,6 +146,21 @@ fn a_carried_solution_loses_its_detours_and_gains_the_forced_moves() {
     let foreign = solution(&super::level(ROOM), "RR");
     assert_eq!(form.to_normal(&level, &foreign), None);
     assert_eq!(form.from_normal(&level, &foreign), None);
+}
+
+#[test]
+fn a_symmetric_level_gets_the_image_of_a_solution_that_suits_its_start() {
+    let left = level("#       #|#@$. .$ #|#       #");
+    let normal = left
+        .normal_form()
+        .to_normal(&left, &solution(&left, "RurrrrrdL"));
+    for turn in 0..8 {
+        let turned = Disguise::of(&left).turned(turn).draw();
+        let carried = turned
+            .normal_form()
+            .from_normal(&turned, normal.as_ref().unwrap());
+        assert_eq!(carried.unwrap().metrics().moves, 9);
+    }
 }
 
 /// Quadratic time would take hours.

@@ -1,0 +1,150 @@
+//! `sokodeep duplicates`: the groups of levels that have one normal form.
+//!
+//! Whole keys are compared, never hashes. They and the titles lie end to end in two buffers, so a
+//! level costs little more than their bytes.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::exit::{Failure, Status};
+use super::input;
+use super::text::{self, counted, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files of levels, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print one JSON object for each group
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    levels: Vec<Place<'a>>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    file: &'a str,
+    level: usize,
+}
+
+struct Member {
+    file: usize,
+    number: usize,
+    key: Range<usize>,
+    title: Range<usize>,
+}
+
+/// The valid levels that have been read.
+#[derive(Default)]
+struct Census {
+    files: Vec<String>,
+    members: Vec<Member>,
+    keys: Vec<u8>,
+    titles: String,
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    let (mut census, mut status) = (Census::default(), Status::Success);
+    let mut seen = BTreeSet::new();
+    for file in &args.files {
+        // Patterns that overlap must not make each level its own duplicate.
+        if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+            status = status.max(census.read(file).unwrap_or_else(Failure::report));
+        } else {
+            let file = file.display();
+            text::warning(format_args!("{file} is named twice, and is read once"));
+        }
+    }
+    census.sort_by_key();
+    let groups = census.groups();
+    let mut out = BufWriter::new(io::stdout().lock());
+    if args.json {
+        for group in groups {
+            text::write_json(&mut out, &census.record(group))?;
+        }
+    } else {
+        census.write(&mut out, &groups).map_err(Failure::output)?;
+    }
+    out.flush().map_err(Failure::output)?;
+    Ok(status)
+}
+
+impl Census {
+    fn read(&mut self, path: &Path) -> Result<Status, Failure> {
+        let source = input::open(path)?;
+        let (file, mut status) = (self.files.len(), Status::Success);
+        self.files.push(path.display().to_string());
+        for entry in source.entries(None) {
+            let entry = entry?;
+            input::print_warnings(&source.name, &entry);
+            match &entry.level {
+                Ok(level) => {
+                    let (key, title) = (self.keys.len(), self.titles.len());
+                    self.keys.extend(level.normal_form().key());
+                    self.titles.push_str(&entry.title);
+                    self.members.push(Member {
+                        file,
+                        number: entry.number,
+                        key: key..self.keys.len(),
+                        title: title..self.titles.len(),
+                    });
+                }
+                Err(invalid) => {
+                    text::error(invalid);
+                    status = Status::Invalid;
+                }
+            }
+        }
+        Ok(status)
+    }
+
+    fn sort_by_key(&mut self) {
+        let order = |member: &Member| (&self.keys[member.key.clone()], member.file, member.number);
+        self.members.sort_unstable_by_key(order);
+    }
+
+    /// The sorted members that share a key, in the order of each group's first level.
+    fn groups(&self) -> Vec<&[Member]> {
+        let key = |member: &Member| &self.keys[member.key.clone()];
+        let alike = self.members.chunk_by(|one, next| key(one) == key(next));
+        let mut groups: Vec<_> = alike.filter(|group| group.len() > 1).collect();
+        groups.sort_unstable_by_key(|group| (group[0].file, group[0].number));
+        groups
+    }
+
+    fn record(&self, group: &[Member]) -> Record<'_> {
+        let place = |member: &Member| Place {
+            file: &self.files[member.file],
+            level: member.number,
+        };
+        let levels = group.iter().map(place).collect();
+        Record { levels }
+    }
+
+    fn write(&self, out: &mut impl Write, groups: &[&[Member]]) -> io::Result<()> {
+        for (number, &group) in (1..).zip(groups) {
+            writeln!(out, "Group {number}")?;
+            for member in group {
+                let name = text::level_name(member.number, &self.titles[member.title.clone()]);
+                writeln!(out, "  {}: {name}", printable(&self.files[member.file]))?;
+            }
+            writeln!(out)?;
+        }
+        let levels = counted(self.members.len() as u64, "level", "levels");
+        let copies = groups.iter().map(|group| group.len() as u64 - 1).sum();
+        if copies == 0 {
+            return writeln!(out, "No duplicates among {levels}");
+        }
+        let copies = counted(copies, "duplicate", "duplicates");
+        let groups = counted(groups.len() as u64, "group", "groups");
+        writeln!(out, "{copies} in {groups}, among {levels}")
+    }
+}
