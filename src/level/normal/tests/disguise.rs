@@ -118,6 +118,15 @@ impl Disguise {
         false
     }
 
+    /// Adds a room at the top left, behind a box on a goal in a bend.
+    pub fn add_shut_room(&mut self) {
+        let &(x, y) = self.floor.keys().next().unwrap();
+        self.floor.insert((x - 1, y), [Some(0); 2]);
+        for (dx, dy) in [(1, 1), (1, 2), (2, 1), (2, 2)] {
+            self.floor.insert((x - dx, y - dy), [None; 2]);
+        }
+    }
+
     /// Adds a closed room with a box on a goal.
     fn decorate(&mut self) {
         let &(x, y) = self.floor.keys().next().unwrap();

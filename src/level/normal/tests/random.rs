@@ -52,6 +52,9 @@ fn any_level(rng: &mut Rng) -> Level {
         level = with_clump(rng, &level);
     }
     let mut disguise = Disguise::of(&level);
+    if rng.u8(..10) == 0 {
+        disguise.add_shut_room();
+    }
     while rng.bool() && disguise.add_forced_push() {}
     disguise.draw()
 }

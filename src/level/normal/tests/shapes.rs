@@ -86,7 +86,7 @@ fn pushes_are_forced_only_until_the_level_is_solved() {
 
 #[test]
 fn a_box_is_forced_off_its_goal_if_another_is_not_home() {
-    let level = level("###     #|#@*  $ .#|###     #");
+    let level = level("###     #|#@*     #|###   $.#");
     let form = level.normal_form();
     assert_eq!(form.forced_pushes(), 1);
     let rest = brute::fewest_pushes(form.level().unwrap()).unwrap();
