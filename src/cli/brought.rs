@@ -1,7 +1,6 @@
 //! The solutions that a user brings: one on the command line, or those stored with the levels.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use super::exit::Failure;
 use super::input;
@@ -12,8 +11,8 @@ use crate::level::{Level, ReplayError, Solution};
 
 #[derive(clap::Args)]
 pub struct Brought {
-    /// An XSB or SOK file, or - for standard input
-    pub file: PathBuf,
+    #[command(flatten)]
+    pub levels: input::Levels,
     /// Only these positions in the file, as in 3,7-9
     #[arg(long, value_name = "LIST")]
     pub level: Option<Selection>,
@@ -35,12 +34,12 @@ impl Brought {
             .solution
             .as_ref()
             .is_some_and(|solution| input::is_standard_input(solution.as_ref()));
-        if both_piped && input::is_standard_input(&self.file) {
+        if both_piped && self.levels.file().is_some_and(input::is_standard_input) {
             return Err(Failure::usage(
                 "the level and the solution cannot both come from standard input",
             ));
         }
-        input::open(&self.file)
+        self.levels.open()
     }
 
     /// Gives `visit` each selected level that has something to look at, replayed. An invalid level
@@ -132,19 +131,15 @@ fn stored_candidate(
     }
 }
 
-/// Whether legal moves stop short under a title that does not claim a solution.
+/// Whether legal moves stop short, and do not claim to be a solution.
 fn is_unfinished_game(level: &Level, stored: &StoredSolution) -> bool {
-    let title = stored.title.to_lowercase();
     let stops_short = |steps| {
         matches!(
             level.replay(steps),
             Err(ReplayError::Unsolved(_) | ReplayError::WrongNumbers(_))
         )
     };
-    ["snapshot", "savegame", "saved game"]
-        .iter()
-        .any(|word| title.contains(word))
-        && stored.directions().is_ok_and(stops_short)
+    stored.is_saved_game() && stored.directions().is_ok_and(stops_short)
 }
 
 fn replay(level: &Level, moves: &str) -> Result<Solution, String> {

@@ -1,16 +1,49 @@
-//! What a command reads: a file or standard input, and given moves.
+//! What a command reads: a file, standard input or the clipboard, and given moves.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::exit::Failure;
-use super::text;
+use super::{clipboard, text};
 use crate::format::{Entry, moves_in_file, parse_lurd};
-use crate::job::Source;
+use crate::job::{Source, export};
 
 /// A file of moves is read whole, so its size is bounded.
 const MAX_MOVES_FILE_BYTES: u64 = 32 << 20;
+
+/// Where the levels come from.
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Levels {
+    /// An XSB, SOK, SLC or LAB file, or - for standard input
+    file: Option<PathBuf>,
+    /// Read the levels from the clipboard, in place of FILE
+    #[arg(long)]
+    clipboard: bool,
+}
+
+impl Levels {
+    pub fn open(&self) -> Result<Source, Failure> {
+        match &self.file {
+            Some(file) => open(file),
+            None => Ok(Source::read(
+                "clipboard".into(),
+                clipboard::read()?.as_bytes(),
+            )?),
+        }
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// Whether writing to `path` would replace them.
+    pub fn are_in(&self, path: &Path) -> bool {
+        self.file()
+            .is_some_and(|file| export::is_same_file(path, file))
+    }
+}
 
 /// Opens `file`, or standard input for `-`.
 pub fn open(file: &Path) -> Result<Source, Failure> {

@@ -1,7 +1,6 @@
 //! `sokodeep list`: a line for each level of a file.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -14,8 +13,8 @@ use crate::level::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An XSB or SOK file, or - for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    levels: input::Levels,
     /// Only these positions in the file, as in 3,7-9
     #[arg(long, value_name = "LIST")]
     level: Option<Selection>,
@@ -49,7 +48,7 @@ impl<'a> Record<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let source = input::open(&args.file)?;
+    let source = args.levels.open()?;
     source.check(args.level.as_ref())?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut status = Status::Success;

@@ -1,6 +1,8 @@
 //! The `sokodeep` command: a file for each subcommand, and what they share.
 
 mod brought;
+mod clipboard;
+mod convert;
 mod duplicates;
 mod exit;
 mod experiment;
@@ -50,6 +52,8 @@ enum Command {
     List(list::Args),
     /// Group the levels that are one puzzle, however they are turned or decorated
     Duplicates(duplicates::Args),
+    /// Write levels as XSB, SOK, SLC or LAB
+    Convert(convert::Args),
     /// Compare settings and solvers on sets of levels, as a TOML file says
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -58,6 +62,8 @@ enum Command {
         /// The shell that will read the script
         shell: clap_complete::Shell,
     },
+    #[command(name = clipboard::HOLDER, hide = true)]
+    HoldClipboard,
 }
 
 /// Runs the command line of this process.
@@ -71,8 +77,10 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args),
         Command::List(args) => list::run(&args),
         Command::Duplicates(args) => duplicates::run(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
+        Command::HoldClipboard => Ok(clipboard::hold()),
     };
     outcome.unwrap_or_else(Failure::report).into()
 }

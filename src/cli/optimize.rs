@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::brought::{Brought, Candidate};
+use super::clipboard::Copier;
 use super::exit::{Failure, Status};
 use super::metrics::in_words;
 use super::settings::Settings;
@@ -30,6 +31,9 @@ pub struct Args {
     /// Write the levels, with the improved solutions added, to this SOK file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Put the best solution on the clipboard
+    #[arg(long)]
+    copy: bool,
     #[command(flatten)]
     settings: Settings,
 }
@@ -65,6 +69,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         .apply(Config::default())
         .map_err(Failure::usage)?;
     args.output.as_deref().map_or(Ok(()), export::check)?;
+    let mut copier = args.copy.then(Copier::new).transpose()?;
     let as_read = args.brought.open()?;
     let source = as_read.clone().numbered_by(&config);
     let signals = Signals::install()?;
@@ -91,6 +96,13 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
                     .collect(),
             );
         }
+        if let Some(copier) = &mut copier {
+            let results = improved
+                .results
+                .iter()
+                .filter_map(|(_, after)| after.as_ref());
+            copier.add(entry, results.min_by_key(|after| config.rank_of(after)));
+        }
         let mut out = io::stdout().lock();
         if args.json {
             text::write_json(&mut out, &improved.line(entry, &config))
@@ -100,6 +112,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
                 .map_err(Failure::output)
         }
     });
+    status = status.max(copier.map_or(Status::Success, Copier::finish));
     if let Some(path) = args.output.as_deref().filter(|_| !kept.is_empty()) {
         write_output(path, &as_read, &args.brought, &config, &kept)?;
     }
@@ -203,8 +216,9 @@ fn write_output(
     let selection = brought
         .level
         .as_ref()
-        .filter(|_| !export::is_same_file(path, &brought.file));
+        .filter(|_| !brought.levels.are_in(path));
     Ok(export::write_whole(path, |out| {
+        export::write_header(out, path, source)?;
         source.entries(selection).try_for_each(|entry| {
             let mut entry = entry?;
             // A level that is only carried over keeps its own numbers.

@@ -1,10 +1,12 @@
 //! The lines of one board to a level: SOK letters, run lengths and tabs become plain XSB rows.
 
+use std::ops::RangeInclusive;
+
 use super::error::Problem;
 use super::rle::{self, RleError};
 use super::shape::{Line, is_packing, is_plain, to_xsb};
-use super::{MAX_ITEM_BYTES, MIB, outline};
-use crate::level::{Level, LevelError};
+use super::{MAX_ITEM_BYTES, MIB, foreign, outline};
+use crate::level::{Flaw, Level, LevelError};
 
 /// What a run of lines turned out to be.
 pub(super) struct Reading {
@@ -40,6 +42,13 @@ pub(super) fn read(lines: &[Line]) -> Reading {
     {
         return Reading::closed(level);
     }
+    if foreign::has_plus_walls(lines) {
+        let problem = Problem::new(lines[0].number, None, foreign::PLUS_WALLS);
+        return Reading {
+            sealed: true,
+            ..Reading::failed(problem)
+        };
+    }
     if let Some(problem) = find_unknown_character(lines) {
         let rows: Vec<_> = lines.iter().map(|line| translate(&line.text)).collect();
         let sealed = outline::is_sealed(&rows);
@@ -55,6 +64,33 @@ pub(super) fn read(lines: &[Line]) -> Reading {
     }
 }
 
+/// Reads all the rows, if any, of a level at line `start` of a format that marks its boards.
+///
+/// The level is what the same rows give as XSB, so it can be written as that and read back.
+pub(super) fn read_marked(lines: &[Line], start: usize) -> Reading {
+    let Some(drawn) = drawn_rows(lines.iter().map(|line| &line.text)) else {
+        return Reading::failed(Problem::new(start, None, "no rows"));
+    };
+    let core = read(&lines[drawn]);
+    if core.sealed {
+        return core;
+    }
+    match read(lines) {
+        reading if reading.level.is_ok() && !outline::is_meant_as_board(lines) => {
+            Reading::failed(Problem::new(start, None, "no walls, and no box to push"))
+        }
+        reading => reading,
+    }
+}
+
+/// From the first row that shows more than floor to the last.
+fn drawn_rows<'a>(rows: impl Iterator<Item = &'a String>) -> Option<RangeInclusive<usize>> {
+    let is_drawn = |row: &String| !row.trim_matches([' ', '-', '_', '\t']).is_empty();
+    let mut drawn = rows.enumerate().filter(|(_, row)| is_drawn(row));
+    let (first, _) = drawn.next()?;
+    Some(first..=drawn.last().map_or(first, |(last, _)| last))
+}
+
 fn translate(text: &str) -> String {
     text.chars().map(|c| to_xsb(c).unwrap_or('?')).collect()
 }
@@ -65,7 +101,10 @@ fn find_unknown_character(lines: &[Line]) -> Option<Problem> {
     let is_known = |c| to_xsb(c).is_some() || (packed && is_packing(c));
     lines.iter().find_map(|line| {
         let (column, character) = (1..).zip(line.text.chars()).find(|&(_, c)| !is_known(c))?;
-        let cause = format!("unknown character {character:?}");
+        let cause = format!(
+            "unknown character {character:?}{}",
+            foreign::letter_hint(character)
+        );
         Some(Problem::new(line.number, Some(column), cause))
     })
 }
@@ -119,7 +158,13 @@ impl Rows {
 
     fn read(&self) -> Reading {
         let level = match Level::from_rows(&self.text) {
-            Ok(level) if !level.is_open() => return Reading::closed(level),
+            Ok(level) if !level.is_open() => {
+                // `|` can give an empty first or last row, which no plain drawing has.
+                let drawn = drawn_rows(self.text.iter()).map(|rows| &self.text[rows]);
+                let trimmed = drawn.filter(|rows| rows.len() < self.text.len());
+                let trimmed = trimmed.and_then(|rows| Level::from_rows(rows).ok());
+                return Reading::closed(trimmed.unwrap_or(level));
+            }
             _ if outline::is_hexagonal(&self.text) => {
                 Err(self.whole("the board looks like Hexoban, which is not supported"))
             }
@@ -181,7 +226,12 @@ impl Rows {
             return self.whole(&error.flaw);
         };
         let column = self.true_columns.then_some(column);
-        Problem::new(self.line_numbers[row - 1], column, &error.flaw)
+        let hint = match error.flaw {
+            Flaw::SecondPlayer => "; Multiban is not supported",
+            _ => "",
+        };
+        let cause = format!("{}{hint}", error.flaw);
+        Problem::new(self.line_numbers[row - 1], column, cause)
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! UTF-16 is known by its first bytes. Anything else is UTF-8 where a line is valid as such, and
 //! Windows-1252 (which includes Latin-1) where it is not, so one bad byte spoils one title at most.
+//! An encoding that the file declares takes the place of Windows-1252 only, since editors save a
+//! file as UTF-8 and leave its declaration alone.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::error::Fatal;
@@ -27,6 +29,8 @@ const SIGNATURES: [(&[u8], &str); 7] = [
 pub(super) struct Lines {
     reader: BufReader<Source>,
     sniffed: bool,
+    /// Of lines that are not UTF-8.
+    fallback: &'static Encoding,
     after_carriage_return: bool,
     /// The number of the line returned last.
     pub number: usize,
@@ -38,9 +42,17 @@ impl Lines {
         Self {
             reader: BufReader::new(source),
             sniffed: false,
+            fallback: WINDOWS_1252,
             after_carriage_return: false,
             number: 0,
             bytes: 0,
+        }
+    }
+
+    /// Takes note of the encoding that the file declares.
+    pub fn expect(&mut self, declared: &'static Encoding) {
+        if declared.is_ascii_compatible() && declared != UTF_8 {
+            self.fallback = declared;
         }
     }
 
@@ -65,7 +77,7 @@ impl Lines {
         let mut text = String::from_utf8(bytes).unwrap_or_else(|error| {
             let bytes = error.as_bytes();
             let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-            WINDOWS_1252.decode_without_bom_handling(bytes).0.into()
+            self.fallback.decode_without_bom_handling(bytes).0.into()
         });
         if !text.is_ascii() {
             text = text.chars().filter_map(as_typed).collect();
@@ -144,7 +156,7 @@ fn utf16_order(start: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// Undoes what web pages and joined files add: invisible marks and special spaces.
-fn as_typed(character: char) -> Option<char> {
+pub(super) fn as_typed(character: char) -> Option<char> {
     match character {
         '\u{FEFF}' | '\u{200B}' | '\u{2060}' => None,
         '\u{A0}' | '\u{2000}'..='\u{200A}' | '\u{202F}' => Some(' '),

@@ -1,6 +1,8 @@
 //! One puzzle of a collection, put together from its board and the lines around it.
 
+use super::board::Reading;
 use super::error::{InvalidLevel, Problem};
+use super::kind::Format;
 use super::lurd::{looks_like_moves, resembles_moves};
 use super::numbering::order_note;
 use super::scan::Board;
@@ -30,6 +32,50 @@ pub struct Entry {
     pub(super) invalid_text: Vec<String>,
     /// The level without numbers, if only they are at fault.
     pub(super) misnumbered: Option<Level>,
+    /// The format of its file.
+    pub(super) origin: Format,
+    /// The notes on the whole file, with an empty one between paragraphs. The first entry has them.
+    pub(crate) file_notes: Vec<String>,
+}
+
+impl Entry {
+    /// A board at `line`, with nothing around it.
+    pub(super) fn of_rows(
+        origin: Format,
+        file: &str,
+        number: usize,
+        line: usize,
+        rows: Vec<Line>,
+        reading: Reading,
+    ) -> Self {
+        let (warnings, invalid_text) = match reading.level {
+            Ok(_) => (reading.warnings, Vec::new()),
+            Err(_) => (Vec::new(), rows.into_iter().map(|row| row.text).collect()),
+        };
+        Self {
+            number,
+            title: String::new(),
+            line,
+            level: reading.level.map_err(|problem| InvalidLevel {
+                file: file.to_owned(),
+                number,
+                problem,
+            }),
+            warnings,
+            notes: Vec::new(),
+            solutions: Vec::new(),
+            invalid_text,
+            misnumbered: None,
+            origin,
+            file_notes: Vec::new(),
+        }
+    }
+
+    /// The notes, less those that number the pieces.
+    pub(super) fn remarks(&self) -> impl Iterator<Item = &str> {
+        let notes = self.notes.iter().map(String::as_str);
+        notes.filter(|note| order_note(note).is_none())
+    }
 }
 
 /// Moves as a file holds them: a solution, a saved game or a reverse game.
@@ -56,6 +102,13 @@ impl StoredSolution {
     pub fn is_reverse(&self) -> bool {
         self.moves.starts_with('[')
     }
+
+    /// Whether it has the title of a saved game, or the mark of one's current position.
+    pub(crate) fn is_saved_game(&self) -> bool {
+        let title = self.title.to_lowercase();
+        let words = ["snapshot", "savegame", "save game", "saved game"];
+        self.moves.contains('*') || words.iter().any(|word| title.contains(word))
+    }
 }
 
 /// A board whose following lines have not been read yet.
@@ -68,7 +121,7 @@ pub(super) struct Draft {
 impl Draft {
     /// `inherited` are the notes of the file that say which game its boards belong to.
     pub fn finish(self, file: &str, mut below: Vec<Line>, inherited: &[Line]) -> Entry {
-        let Board { lines, reading } = self.board;
+        let Board { lines, mut reading } = self.board;
         let Heading {
             title,
             notes: mut above,
@@ -83,7 +136,7 @@ impl Draft {
         let refusal = above.iter().chain(&below).find_map(|line| {
             notes::refusal(&line.text).map(|cause| Problem::new(line.number, None, cause))
         });
-        let level = refusal.map_or(reading.level, Err);
+        reading.level = refusal.map_or(reading.level, Err);
         let order = above
             .iter()
             .chain(&below)
@@ -94,7 +147,7 @@ impl Draft {
         let title = match take_title_below(&mut below, title.is_none()) {
             Some(own) => {
                 let displaced = title.filter(|title| *title != own && !is_placeholder(title));
-                body.notes.extend(displaced);
+                body.notes.extend(displaced.map(inert));
                 own
             }
             None => title.unwrap_or_default(),
@@ -102,33 +155,26 @@ impl Draft {
         body.notes.extend(above.into_iter().map(|line| line.text));
         body.read(below);
 
-        let (number, line) = (self.number, lines[0].number);
-        let (warnings, invalid_text) = match level {
-            Ok(_) => (reading.warnings, Vec::new()),
-            Err(_) => (
-                Vec::new(),
-                lines.into_iter().map(|line| line.text).collect(),
-            ),
-        };
+        let line = lines[0].number;
         let mut entry = Entry {
-            number,
             title,
-            line,
-            level: level.map_err(|problem| InvalidLevel {
-                file: file.to_owned(),
-                number,
-                problem,
-            }),
-            warnings,
             notes: body.notes,
             solutions: body.solutions,
-            invalid_text,
-            misnumbered: None,
+            ..Entry::of_rows(Format::Sok, file, self.number, line, lines, reading)
         };
         if let Some(line) = order_line {
             entry.apply_numbers(file, line);
         }
         entry
+    }
+}
+
+/// A title such as `'boxorder: 1'` must not change the puzzle when it becomes a note.
+fn inert(title: String) -> String {
+    if notes::changes_puzzle(&title) {
+        format!(":: {title}")
+    } else {
+        title
     }
 }
 

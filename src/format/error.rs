@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use super::{MAX_FILE_BYTES, MIB};
+use super::{MAX_FILE_BYTES, MAX_ITEM_BYTES, MAX_ITEM_LINES, MIB};
 
 /// Why a file cannot be read any further.
 #[derive(Debug, thiserror::Error)]
@@ -43,9 +43,16 @@ impl Fatal {
         ))
     }
 
+    pub fn level_too_large(line: usize) -> Self {
+        let limit = MAX_ITEM_BYTES / MIB;
+        Self::Content(format!(
+            "line {line}: a level or text of more than {limit} MiB or {MAX_ITEM_LINES} lines"
+        ))
+    }
+
     pub fn unsupported(format: &str) -> Self {
         Self::Content(format!(
-            "{format} files are not supported; give the levels as XSB or SOK text"
+            "{format} files are not supported; give the levels as XSB, SOK, SLC or LAB"
         ))
     }
 

@@ -16,6 +16,8 @@ enum Cause {
     Unknown { character: char, position: usize },
     #[error("the moves hold a jump, which only reverse games have")]
     Jump,
+    #[error("the moves change the pusher, as in Multiban, which is not supported")]
+    Pusher,
     #[error("more than {MAX_MOVES} moves")]
     TooMany,
     #[error("the moves hold {0}")]
@@ -38,6 +40,7 @@ pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
         match character {
             '*' | '\u{FEFF}' => {}
             '[' | ']' => return Err(MovesError(Cause::Jump)),
+            '{' | '}' => return Err(MovesError(Cause::Pusher)),
             '0'..='9' | '(' | ')' => compact.push(character),
             _ if character.is_whitespace() => {}
             _ if Direction::from_letter(character).is_some() => compact.push(character),
@@ -97,6 +100,7 @@ mod tests {
     fn errors_say_what_is_wrong() {
         let error = |text| parse_lurd(text).unwrap_err().to_string();
         assert!(error("rrn").starts_with("character 3 of the moves is 'n'"));
+        assert!(error("r{dd}r").contains("Multiban"));
         assert!(error("[]rr").contains("reverse"));
         assert_eq!(error("9999(9999(lr))"), "more than 16777216 moves");
     }

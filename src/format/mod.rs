@@ -1,14 +1,21 @@
-//! Bytes to levels and back: XSB and SOK collections, and LURD moves.
+//! Bytes to levels and back: XSB, SOK, SLC and LAB files, and LURD moves.
 //!
-//! Reading is a pipeline that holds one level's text at a time. `decode` makes lines, `shape` says
-//! what each could be, `scan` finds the boards among them, `board` draws each, and `collection`
-//! gives every board the title, notes and solutions around it.
+//! Reading is a pipeline that holds one level's text at a time. `decode` makes lines, and
+//! `collection` hands them to the reader of their `kind`. In XSB and SOK, `shape` says what each
+//! line could be, `scan` finds the boards among them, and `sok` gives every board the title, notes
+//! and solutions around it. In all formats, `board` makes the level. `convert` writes any format.
 
 mod board;
 mod collection;
+mod convert;
 mod decode;
 mod entry;
 mod error;
+mod foreign;
+#[cfg(test)]
+mod fuzz;
+mod kind;
+mod lab;
 mod lurd;
 mod moves_file;
 mod notes;
@@ -16,19 +23,25 @@ mod numbering;
 mod outline;
 #[cfg(test)]
 mod properties;
+mod redraw;
 mod rle;
 mod scan;
 mod shape;
+mod slc;
+mod sok;
 mod title;
 mod write;
 
 pub use collection::Collection;
+pub(crate) use convert::{Affected, Loss, WriteError, Writer};
 pub use entry::{Entry, StoredSolution};
 pub use error::{FormatError, InvalidLevel};
+pub(crate) use kind::Format;
 pub use lurd::{MovesError, parse_lurd};
 pub(crate) use moves_file::moves_in_file;
 pub(crate) use numbering::Orders;
 pub use write::write_entry;
+pub(crate) use write::write_file_notes;
 
 const MIB: u64 = 1 << 20;
 /// The largest file, before and after run lengths are expanded.

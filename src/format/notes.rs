@@ -91,3 +91,15 @@ pub(super) fn refusal(text: &str) -> Option<String> {
     };
     is_variant.then(|| format!("{value} is not supported, only Sokoban"))
 }
+
+pub(super) fn one_line(text: &str) -> String {
+    text.replace(['\n', '\r', '\0'], " ").trim().to_owned()
+}
+
+/// The lines, with one empty line between paragraphs and none at either end.
+pub(super) fn paragraphs(lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<_> = lines.skip_while(String::is_empty).collect();
+    lines.dedup_by(|line, above| line.is_empty() && above.is_empty());
+    lines.pop_if(|line| line.is_empty());
+    lines
+}

@@ -3,6 +3,7 @@
 use super::entry::Entry;
 use super::error::{InvalidLevel, Problem};
 use super::notes;
+use crate::level::Level;
 
 const KEYS: [&str; 2] = ["boxorder", "goalorder"];
 
@@ -17,6 +18,21 @@ pub(super) fn order_note(text: &str) -> Option<(usize, &str)> {
         ("goalorder" | "targetorder", value) => Some((1, value)),
         _ => None,
     }
+}
+
+/// The notes that give a level without decoration its numbers.
+pub(super) fn order_notes(level: &Level) -> Vec<String> {
+    if !level.is_numbered() {
+        return Vec::new();
+    }
+    let pieces = 0..level.boxes().len();
+    let boxes: Vec<_> = pieces.clone().map(|i| level.box_number(i)).collect();
+    let goals = pieces.map(|i| level.goal_number(i)).collect();
+    let note = |(key, order): (&str, Vec<u64>)| {
+        let words: Vec<_> = order.iter().map(u64::to_string).collect();
+        format!("{key}: {}", words.join(" "))
+    };
+    KEYS.into_iter().zip([boxes, goals]).map(note).collect()
 }
 
 impl Entry {

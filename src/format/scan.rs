@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::board::{self, Reading};
-use super::decode::{Lines, Source};
+use super::decode::Lines;
 use super::error::{Fatal, Problem};
 use super::shape::{Line, Shape, is_plain};
 use super::{MAX_ITEM_BYTES, MAX_ITEM_LINES, notes, outline, rle};
@@ -36,9 +36,9 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(source: Source) -> Self {
+    pub fn new(lines: Lines) -> Self {
         Self {
-            lines: Lines::new(source),
+            lines,
             ahead: VecDeque::new(),
         }
     }

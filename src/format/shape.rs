@@ -1,6 +1,6 @@
 //! What one line could be, judged without its neighbours.
 
-use super::{lurd, rle};
+use super::{foreign, lurd, rle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -25,6 +25,16 @@ pub(super) struct Line {
 }
 
 impl Line {
+    /// A row in a format that says which lines are rows.
+    pub fn row(number: usize, text: String) -> Self {
+        let shape = Shape::Row;
+        Self {
+            number,
+            text,
+            shape,
+        }
+    }
+
     pub fn is_blank(&self) -> bool {
         self.shape == Shape::Blank
     }
@@ -76,7 +86,7 @@ impl Shape {
             Self::row_if(text.contains('#'))
         } else if lurd::looks_like_moves(text) {
             Self::Moves
-        } else if is_damaged_row(text) {
+        } else if is_damaged_row(text) || foreign::is_plus_row(text) {
             Self::Doubtful
         } else {
             Self::Text

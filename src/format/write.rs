@@ -1,4 +1,4 @@
-//! Writes SOK that reads back as it was written.
+//! Writes XSB and SOK that reads back as it was written.
 //!
 //! Every board and every run of moves gets a title line, so that no note is taken for one. Text
 //! that would read as something else goes behind `Title:` or `;`.
@@ -6,11 +6,14 @@
 use std::io::{self, Write};
 
 use super::entry::{Entry, inline_solution, solution_title};
+use super::notes::one_line;
 use super::shape::{Line, Shape};
-use super::{lurd, notes, title};
+use super::{Collection, lurd, notes, title};
 use crate::level::Solution;
 
 const MOVES_PER_LINE: usize = 70;
+/// Holds the position of an invalid level whose own lines would not.
+const EMPTY_ROOM: &str = "#####\n#   #\n#####";
 
 /// Writes an entry with its notes and stored moves, and then each of `solutions` under its title.
 ///
@@ -21,11 +24,7 @@ pub fn write_entry(
     entry: &Entry,
     solutions: &[(String, &Solution)],
 ) -> io::Result<()> {
-    write_puzzle(out, entry)?;
-    for stored in &entry.solutions {
-        write_moves(out, &stored.title, &stored.moves)?;
-        write_notes(out, &stored.notes)?;
-    }
+    write_as_read(out, entry, "")?;
     for (title, solution) in solutions {
         let mut stored = entry
             .solutions
@@ -38,22 +37,52 @@ pub fn write_entry(
     writeln!(out)
 }
 
-fn write_puzzle(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+/// As [`write_entry`], but the title is a comment, as readers of plain XSB expect.
+pub(super) fn write_xsb_entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+    write_as_read(out, entry, "; ")?;
+    writeln!(out)
+}
+
+/// Writes the notes on a whole file, which go above its first entry.
+pub(crate) fn write_file_notes(mut out: &mut dyn Write, notes: &[String]) -> io::Result<()> {
+    for (index, note) in notes.iter().enumerate() {
+        if note.is_empty() {
+            writeln!(out)?;
+        } else if notes::changes_puzzle(note) || (index == 0 && may_start_xml(note)) {
+            writeln!(out, ":: {note}")?;
+        } else {
+            write_notes(&mut out, std::slice::from_ref(note))?;
+        }
+    }
+    notes.first().map_or(Ok(()), |_| writeln!(out))
+}
+
+fn write_as_read(out: &mut impl Write, entry: &Entry, title_marker: &str) -> io::Result<()> {
+    write_puzzle(out, entry, title_marker)?;
+    for stored in &entry.solutions {
+        write_moves(out, &stored.title, &stored.moves)?;
+        write_notes(out, &stored.notes)?;
+    }
+    Ok(())
+}
+
+fn write_puzzle(out: &mut impl Write, entry: &Entry, title_marker: &str) -> io::Result<()> {
     let title = one_line(&entry.title);
     let stored_notes = entry.solutions.iter().flat_map(|stored| &stored.notes);
     let mut all_notes = entry.notes.iter().chain(stored_notes);
     let stands_alone = Shape::of(&title) == Shape::Text
         && reads_as_title(&title)
+        && !may_start_xml(&title)
         && title::clean(&title) == title
         && !all_notes.any(|note| notes::title_value(note).is_some());
     if stands_alone {
-        writeln!(out, "{title}\n")?;
+        writeln!(out, "{title_marker}{title}\n")?;
     } else {
-        writeln!(out, "Level {}\n", entry.number)?;
+        writeln!(out, "{title_marker}Level {}\n", entry.number)?;
     }
     match &entry.level {
         Ok(level) => writeln!(out, "{}", level.rows().join("\n"))?,
-        Err(_) => writeln!(out, "{}", entry.invalid_text.join("\n"))?,
+        Err(_) => write_invalid(out, entry)?,
     }
     if !stands_alone {
         writeln!(out, "{}", format!("Title: {title}").trim_end())?;
@@ -61,7 +90,24 @@ fn write_puzzle(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     write_notes(out, &entry.notes)
 }
 
-fn write_solution(out: &mut impl Write, title: &str, solution: &Solution) -> io::Result<()> {
+/// As text, the rows of an invalid SLC or LAB level may be no board, two boards or a valid one.
+fn write_invalid(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+    let rows = &entry.invalid_text;
+    let reads_back = || {
+        let text = io::Cursor::new(format!("Level\n\n{}", rows.join("\n")));
+        let first = Collection::from_reader("", text).flatten().next();
+        first.is_some_and(|back| back.level.is_err() && back.invalid_text == *rows)
+    };
+    if entry.origin.is_text() || reads_back() {
+        return writeln!(out, "{}", rows.join("\n"));
+    }
+    writeln!(out, "{EMPTY_ROOM}")?;
+    rows.iter()
+        .try_for_each(|row| writeln!(out, ":: {}", row.replace(['\n', '\r'], " ")))
+}
+
+/// The moves, in lines of the usual length.
+pub(super) fn wrapped(solution: &Solution) -> String {
     let mut wrapped = String::new();
     for (index, letter) in solution.lurd().chars().enumerate() {
         if index > 0 && index % MOVES_PER_LINE == 0 {
@@ -69,6 +115,11 @@ fn write_solution(out: &mut impl Write, title: &str, solution: &Solution) -> io:
         }
         wrapped.push(letter);
     }
+    wrapped
+}
+
+fn write_solution(out: &mut impl Write, title: &str, solution: &Solution) -> io::Result<()> {
+    let wrapped = wrapped(solution);
     // SOK has no way to write no moves.
     if wrapped.is_empty() {
         return Ok(());
@@ -118,6 +169,10 @@ fn write_notes(out: &mut impl Write, notes: &[String]) -> io::Result<()> {
     Ok(())
 }
 
+fn may_start_xml(line: &str) -> bool {
+    line.trim_start().starts_with('<')
+}
+
 fn is_comment_block(note: &str) -> bool {
     let last = note.lines().skip(1).last();
     notes::opens_comment(note) && last.is_some_and(notes::closes_comment)
@@ -130,8 +185,4 @@ fn reads_as_title(text: &str) -> bool {
         shape: Shape::Text,
     };
     title::may_be_title(&line) && inline_solution(text).is_none() && !notes::closes_comment(text)
-}
-
-fn one_line(text: &str) -> String {
-    text.replace(['\n', '\r', '\0'], " ").trim().to_owned()
 }

@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::config::Config;
-use super::{Job, JobError, Result};
-use crate::format::{Entry, write_entry};
+use super::{Job, JobError, Result, Source};
+use crate::format::{Entry, Format, write_entry, write_file_notes};
 use crate::level::Solution;
 use crate::store::StoreError;
 
@@ -57,8 +57,16 @@ impl Job {
 
     /// Writes `path` whole or not at all. `every_level` is for replacing the file that was read.
     pub fn export(&self, path: &Path, every_level: bool) -> Result<()> {
-        write_whole(path, |out| self.write_solutions(out, path, every_level))
+        write_whole(path, |out| {
+            write_header(out, path, self.given.as_ref().unwrap_or(&self.source))?;
+            self.write_solutions(out, path, every_level)
+        })
     }
+}
+
+/// Writes what `source` says of itself above its levels. `path` is for errors.
+pub fn write_header(out: &mut dyn Write, path: &Path, source: &Source) -> Result<()> {
+    Ok(write_file_notes(out, &source.file_notes()?).map_err(StoreError::io("write", path))?)
 }
 
 /// `path` is for errors.
@@ -110,8 +118,21 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
     Ok(())
 }
 
-/// Finds out before the work, not after it, whether `path` can be written.
+/// Finds out before the work, not after it, whether SOK can be written to `path`.
+///
+/// A file that is SLC or LAB, or would be taken for it, is refused: it may be the input.
 pub fn check(path: &Path) -> Result<()> {
+    let format = match fs::metadata(path) {
+        Ok(found) if found.is_file() => File::open(path).and_then(Format::by_content).ok(),
+        Ok(_) => None,
+        Err(_) => Format::by_extension(path),
+    };
+    if let Some(format) = format.filter(|format| !format.is_text()) {
+        return Err(JobError::Usage(format!(
+            "{}: the output is SOK, since {format} cannot hold solutions; name a .sok file",
+            path.display()
+        )));
+    }
     Ok(replacement_for(path)
         .map(drop)
         .map_err(StoreError::io("write", path))?)

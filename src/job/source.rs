@@ -131,6 +131,12 @@ impl Source {
             })
     }
 
+    /// The notes above the first level that are about the whole file.
+    pub fn file_notes(&self) -> Result<Vec<String>> {
+        let first = self.entries(None).next().transpose()?;
+        Ok(first.map(|entry| entry.file_notes).unwrap_or_default())
+    }
+
     /// Refuses, before any work, a file without levels or a selection past its end.
     pub fn check(&self, selection: Option<&Selection>) -> Result<()> {
         let last = selection.map_or(1, Selection::last);

@@ -15,7 +15,7 @@ mod survey;
 mod tests;
 
 use drawing::{Drawing, Tile};
-use error::Flaw;
+pub(crate) use error::Flaw;
 pub use error::LevelError;
 pub use geometry::{Direction, Square};
 pub(crate) use normal::NormalForm;

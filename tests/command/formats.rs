@@ -67,6 +67,7 @@ fn pasted_and_packed_boards() {
         ROWS.map(|row| format!("\t{row} \t\n")).concat(),
         ROWS.map(|row| format!("   {row}\n")).concat(),
         ROWS.join("\n\n"),
+        format!("|{}|-", ROWS.join("|")),
         format!("Try this:\n```text\n{board}\n```\nThanks!"),
         format!("###########\n# My work #\n###########\n\nTitle\n-----\n{board}\n\n######"),
         format!(":: #####\n:: #@$.#\n:: rrUU\n{board}\nComment:\n\n#@$.#\nComment-End:"),
@@ -168,11 +169,7 @@ fn odd_boards_are_still_levels() {
 fn other_files_are_refused_by_name() {
     for (bytes, cause) in [
         (&b"just words\n"[..], "no level"),
-        (
-            b"<?xml version=\"1.0\"?>\n<L>#####</L>\n<L>#@$.#</L>",
-            "SLC",
-        ),
-        (b"3\n11111\n10001\n11111\n1 1\n1\n2 1\n3 1\n", "LAB"),
+        (b"<?xml version=\"1.0\"?>\n<svg/>", "this is XML"),
         (b"\x1F\x8B\x08\x00", "gzip"),
         (b"text\n\0", "not a text file"),
     ] {

@@ -7,13 +7,17 @@ mod sandbox;
 mod workplace;
 
 mod best;
+#[cfg(not(target_os = "macos"))]
+mod clipboard;
 mod collections;
+mod convert;
 mod damage;
 mod disk;
 mod display;
 mod duplicates;
 mod formats;
 mod jobs;
+mod kinds;
 mod list;
 mod numbers;
 mod optimize;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use printer::Printer;
 
+use super::clipboard::Copier;
 use super::exit::{Failure, Status};
 use super::settings::Settings;
 use super::signals::Signals;
@@ -17,8 +18,8 @@ use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine, prio
 
 #[derive(clap::Args)]
 pub struct SolveArgs {
-    /// An XSB or SOK file, or - for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    levels: input::Levels,
     /// Keep the work in this folder; the same command then continues it
     #[arg(long, value_name = "DIR")]
     job: Option<PathBuf>,
@@ -48,6 +49,9 @@ struct Common {
     /// Write the levels and their solutions to this SOK file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Put the solution on the clipboard
+    #[arg(long)]
+    copy: bool,
     /// Start from these moves, or a file of them, and prove them optimal or beat them
     #[arg(long, value_name = "LURD|FILE")]
     initial_solution: Option<PathBuf>,
@@ -60,7 +64,7 @@ struct Common {
 
 pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
     let config = args.common.prepare(Config::default())?;
-    let source = input::open(&args.file)?;
+    let source = args.levels.open()?;
     let signals = Signals::install()?;
     let job = Job::start(
         source,
@@ -68,7 +72,7 @@ pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
         config,
         args.job.as_deref(),
     )?;
-    run(job, &args.common, &signals, &args.file)
+    run(job, &args.common, &signals, args.levels.file())
 }
 
 pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
@@ -89,18 +93,25 @@ pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
         .map_or_else(|| stored.selection(), |level| Ok(Some(level)))?;
     let job = stored.resume(selection, config)?;
     let input = PathBuf::from(&job.source.name);
-    run(job, &args.common, &signals, &input)
+    run(job, &args.common, &signals, Some(&input))
 }
 
 impl Common {
     fn prepare(&self, base: Config) -> Result<Config, Failure> {
         let config = self.settings.apply(base).map_err(Failure::usage)?;
         self.output.as_deref().map_or(Ok(()), export::check)?;
+        // Without a clipboard, no job is begun.
+        self.copy.then(Copier::new).transpose()?;
         Ok(config)
     }
 }
 
-fn run(mut job: Job, args: &Common, signals: &Signals, input: &Path) -> Result<Status, Failure> {
+fn run(
+    mut job: Job,
+    args: &Common,
+    signals: &Signals,
+    input: Option<&Path>,
+) -> Result<Status, Failure> {
     if let Some(moves) = &args.initial_solution {
         job.start_from(&input::read_moves(moves)?)?;
     }
@@ -114,10 +125,14 @@ fn run(mut job: Job, args: &Common, signals: &Signals, input: &Path) -> Result<S
             "choose-best chooses among solutions with the fewest pushes, so it does nothing under this objective",
         );
     }
-    let printer = Printer::new(job, args.json, args.quiet);
+    let copier = args.copy.then(Copier::new).transpose()?;
+    let printer = Printer::new(job, args.json, args.quiet).copying(copier);
     let export = || {
         args.output.as_deref().map_or(Ok(()), |path| {
-            job.export(path, export::is_same_file(path, input))
+            job.export(
+                path,
+                input.is_some_and(|input| export::is_same_file(path, input)),
+            )
         })
     };
     let Ending { error, folder } = job.run(&printer, signals.flag(), export);

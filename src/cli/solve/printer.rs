@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::display::Display;
 use super::result::{self, Line};
+use crate::cli::clipboard::Copier;
 use crate::cli::exit::{Failure, Status};
 use crate::cli::{input, text};
 use crate::format::Entry;
@@ -29,6 +30,7 @@ struct State {
     tally: BTreeMap<(Status, &'static str), u64>,
     last_limit: Option<Limit>,
     output_failed: bool,
+    copier: Option<Copier>,
 }
 
 impl<'a> Printer<'a> {
@@ -43,6 +45,12 @@ impl<'a> Printer<'a> {
             started: Instant::now(),
             state: Mutex::new(state),
         }
+    }
+
+    /// Also puts the solutions on the clipboard, when it finishes.
+    pub fn copying(self, copier: Option<Copier>) -> Self {
+        self.lock().copier = copier;
+        self
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -63,7 +71,8 @@ impl<'a> Printer<'a> {
             let time = text::duration(self.started.elapsed().as_secs_f64());
             state.print(format!("\n{levels} levels in {time}: {}\n", counts.join(", ")).as_bytes());
         }
-        state.status
+        let copied = state.copier.take().map(Copier::finish);
+        state.status.max(copied.unwrap_or_default())
     }
 
     pub fn has_open_levels(&self) -> bool {
@@ -122,6 +131,10 @@ impl Observer for Printer<'_> {
                 "level {} starts solved; with --start-with-end-position it needs at least one push",
                 entry.number
             ));
+        }
+
+        if let Some(copier) = &mut state.copier {
+            copier.add(entry, answer.and_then(|answer| answer.outcome.solution()));
         }
 
         let (word, status) = result::classify(answer);
