@@ -14,6 +14,7 @@
 mod board;
 #[doc(hidden)]
 pub mod cli;
+mod coach;
 mod experiment;
 mod format;
 mod job;

@@ -154,6 +154,20 @@ impl Board {
         self.places[usize::from(cell)]
     }
 
+    /// The square of each cell in `level`, which this board was made from.
+    pub fn squares(&self, level: &Level) -> Vec<Square> {
+        let (left, _) = extent(level.floor().iter().map(|square| square.x));
+        let (top, _) = extent(level.floor().iter().map(|square| square.y));
+        let square = |&(x, y): &(usize, usize)| {
+            let (x, y) = if self.transposed { (y, x) } else { (x, y) };
+            Square {
+                x: x + left,
+                y: y + top,
+            }
+        };
+        self.places.iter().map(square).collect()
+    }
+
     /// The next cell that way, or `WALL`; beyond a wall is a wall.
     #[inline(always)]
     pub fn next(&self, cell: Cell, direction: Direction) -> Cell {

@@ -34,7 +34,7 @@ pub use record::{Record, fingerprint};
 pub use run::{Ending, Observer};
 pub use selection::Selection;
 pub use setup::{Job, Stored};
-pub use single::solve;
+pub use single::{solve, solve_until};
 pub use source::Source;
 
 type Result<T> = std::result::Result<T, JobError>;

@@ -1,6 +1,7 @@
 //! One level, solved on the calling thread, with nothing kept afterwards.
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -19,6 +20,11 @@ use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store};
 /// Tables that outgrow memory go to a private folder in the user's cache folder, which is
 /// removed at the end. The memory limit covers the whole process, the caller's data included.
 pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
+    solve_until(level, config, &AtomicBool::new(false))
+}
+
+/// The same, where setting `stop` acts as the time limit does.
+pub fn solve_until(level: &Level, config: &Config, stop: &AtomicBool) -> Result<Answer, JobError> {
     config.validate()?;
     let started = Instant::now();
     let numbered = match config.orders().0 {
@@ -51,6 +57,7 @@ pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
     let time = config.time_limit.total();
     let pace = Pace {
         stop_at: time.and_then(|time| started.checked_add(time)),
+        stop,
         most_expanded: config.max_expanded.unwrap_or(u64::MAX),
         ..Pace::unlimited()
     };

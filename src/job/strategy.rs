@@ -173,7 +173,7 @@ impl Config {
     }
 
     /// Where moves are what counts, the final pass only breaks ties.
-    pub(super) fn polishing_order(&self) -> Order {
+    pub(crate) fn polishing_order(&self) -> Order {
         match (self.objective, self.preference()) {
             (Objective::Pushes | Objective::Any, None | Some(Preference::BoxChangesThenMoves)) => {
                 Order::BoxChangesThenMoves

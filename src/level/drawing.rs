@@ -26,6 +26,10 @@ impl Tile {
         Self(self.0 | flag.0)
     }
 
+    pub fn without(self, flag: Self) -> Self {
+        Self(self.0 & !flag.0)
+    }
+
     fn from_xsb(character: char) -> Option<Self> {
         Some(match character {
             ' ' | '-' | '_' => Self::EMPTY,

@@ -6,6 +6,7 @@
 mod drawing;
 mod error;
 mod geometry;
+mod midgame;
 mod normal;
 mod numbers;
 mod replay;

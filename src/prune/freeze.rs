@@ -117,6 +117,20 @@ impl CellFreeze {
         {
             return false;
         }
+        let mut dead = false;
+        self.for_each_dead(board, moves, walker, |_| dead = true);
+        dead
+    }
+
+    /// Gives `report` each box that is frozen off its targets.
+    pub fn for_each_dead(
+        &mut self,
+        board: &Board,
+        moves: &BoxMoves,
+        walker: &Walker,
+        mut report: impl FnMut(Cell),
+    ) {
+        let side = self.side;
         for &cell in walker.boxes() {
             self.frozen[usize::from(cell)] = true;
         }
@@ -135,12 +149,13 @@ impl CellFreeze {
                 }
             }
         }
-        let mut dead = false;
         for (index, &cell) in walker.boxes().iter().enumerate() {
-            dead |= std::mem::take(&mut self.frozen[usize::from(cell)])
-                && self.target_for[usize::from(cell)] != Some(board.class_of(index) as u16);
+            if std::mem::take(&mut self.frozen[usize::from(cell)])
+                && self.target_for[usize::from(cell)] != Some(board.class_of(index) as u16)
+            {
+                report(cell);
+            }
         }
-        dead
     }
 }
 

@@ -1,0 +1,53 @@
+//! Hints from the solver, which takes the situation as a level of its own.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::{Hint, Situation};
+use crate::job::config::{Config, Size};
+use crate::job::{Outcome, machine, solve_until};
+use crate::level::Level;
+use crate::optimize::{Effort, keep_pushing_same_box};
+
+/// Beyond what the process holds already.
+const MOST_BYTES: u64 = 512 << 20;
+/// For putting a line's pushes in an order that a person can follow.
+const POLISHING_TIME: Duration = Duration::from_millis(100);
+
+/// Searches for up to `time`, or until `cancel` is set. One core is left to the caller.
+pub fn hint_by_search(
+    level: &Level,
+    situation: &Situation,
+    time: Duration,
+    cancel: &AtomicBool,
+) -> Hint {
+    let Some(here) = level.with_pieces(&situation.boxes, situation.player) else {
+        return Hint::Nothing;
+    };
+    if here.is_solved() {
+        return Hint::SOLVED;
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let config = Config {
+        memory: Some(Size::from_bytes(machine::resident_bytes() + MOST_BYTES)),
+        threads: Some((cores - 1).max(1)),
+        time_limit: time.into(),
+        // The solver's own final pass would outlast a cancellation.
+        optimize_moves: false,
+        ..Config::default()
+    };
+    let (solution, is_optimal) = match solve_until(&here, &config, cancel).map(|a| a.outcome) {
+        Ok(Outcome::Optimal(solution)) => (solution, true),
+        Ok(Outcome::Unsolvable) => return Hint::Lost,
+        Ok(Outcome::Solved(solution, _)) if !cancel.load(Relaxed) => (solution, false),
+        Ok(Outcome::Solved(..) | Outcome::Stopped(_)) | Err(_) => return Hint::Nothing,
+    };
+    let started = Instant::now();
+    let must_stop = || cancel.load(Relaxed) || started.elapsed() > POLISHING_TIME;
+    let order = config.polishing_order();
+    let polished = keep_pushing_same_box(&here, &solution, order, Effort::Light, &must_stop);
+    Hint::Line {
+        steps: polished.directions().collect(),
+        is_optimal,
+    }
+}
