@@ -19,6 +19,7 @@ mod experiment;
 mod format;
 mod job;
 mod level;
+mod library;
 mod optimize;
 mod prune;
 mod search;

@@ -18,7 +18,7 @@ pub struct Brought {
     pub level: Option<Selection>,
     /// Take these moves, or a file of them, and not the solutions stored with the level
     #[arg(long, value_name = "LURD|FILE")]
-    solution: Option<OsString>,
+    pub solution: Option<OsString>,
 }
 
 pub struct Candidate {

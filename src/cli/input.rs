@@ -24,6 +24,14 @@ pub struct Levels {
 }
 
 impl Levels {
+    /// Those of a file or, without one, of the clipboard.
+    pub fn new(file: Option<&Path>) -> Self {
+        Self {
+            file: file.map(Into::into),
+            clipboard: file.is_none(),
+        }
+    }
+
     pub fn open(&self) -> Result<Source, Failure> {
         match &self.file {
             Some(file) => open(file),

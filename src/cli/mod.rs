@@ -9,6 +9,7 @@ mod experiment;
 mod explain;
 mod input;
 mod jobs;
+mod library;
 mod list;
 mod metrics;
 mod optimize;
@@ -54,6 +55,9 @@ enum Command {
     Duplicates(duplicates::Args),
     /// Write levels as XSB, SOK, SLC or LAB
     Convert(convert::Args),
+    /// Remember solutions, and find them again for a level in any disguise
+    #[command(subcommand)]
+    Library(library::Command),
     /// Compare settings and solvers on sets of levels, as a TOML file says
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -78,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::List(args) => list::run(&args),
         Command::Duplicates(args) => duplicates::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Library(command) => library::run(&command),
         Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
         Command::HoldClipboard => Ok(clipboard::hold()),

@@ -32,7 +32,14 @@ pub struct Record {
     pub settings: BTreeMap<String, String>,
     pub status: Status,
     pub solution: Option<String>,
+    /// The job's own, unless the record is borrowed.
     pub lower_bound: u64,
+    /// The level is optimal or unsolvable by a bound from outside the job.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_borrowed: bool,
+    /// The bound from outside that the last turn stood on. The next turn asks for it again.
+    #[serde(skip)]
+    pub assumed_bound: u64,
     /// `None` also while the level is being searched.
     pub stop: Option<Limit>,
     /// The search ran to its end, even if it is one that proves nothing.
@@ -94,6 +101,8 @@ impl Record {
             status: Status::Stopped,
             solution: None,
             lower_bound: 0,
+            is_borrowed: false,
+            assumed_bound: 0,
             stop: None,
             is_done: false,
             seconds: 0.0,
@@ -207,7 +216,7 @@ impl Record {
     pub fn answer(&self, outcome: Outcome) -> Answer {
         Answer {
             outcome,
-            lower_bound: self.lower_bound,
+            lower_bound: self.lower_bound.max(self.assumed_bound),
             time: Duration::try_from_secs_f64(self.seconds).unwrap_or_default(),
             expanded: self.expanded,
             stored: self.stored,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::folder::{Claim, JobFolder, Opened};
+use super::knowledge::Knowledge;
 use super::machine::{self, Limits};
 use super::record::{Record, fingerprint};
 use super::{JobError, Result, Selection, Source};
@@ -21,6 +22,7 @@ pub struct Job {
     pub config: Config,
     /// A solution that the user brought, of the one selected level.
     pub(super) initial: Option<Solution>,
+    pub(super) knowledge: Option<Arc<dyn Knowledge>>,
     pub limits: Limits,
     pub(super) folder: Arc<JobFolder>,
     pub(super) keeping: Keeping,
@@ -165,6 +167,7 @@ impl Job {
             source: source.numbered_by(&config),
             given: None,
             initial: None,
+            knowledge: None,
             selection,
             config,
             limits,

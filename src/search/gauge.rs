@@ -21,6 +21,8 @@ pub struct Gauge {
     hides_bound: bool,
     /// What is proved apart from the layers in hand.
     known_bound: AtomicU64,
+    /// What is taken on trust. It is in no report, so that it cannot pass for a proof of ours.
+    assumed_bound: AtomicU64,
     parity: OnceLock<u64>,
     rounds: Mutex<Vec<RoundRecord>>,
     open_round: Mutex<Option<OpenRound>>,
@@ -71,9 +73,21 @@ impl Gauge {
         }
     }
 
-    /// Proved: no solution is shorter.
+    /// No solution is shorter, by this search's proof or by assumption.
     pub fn bound(&self) -> u64 {
+        self.proved_bound().max(self.assumed_bound())
+    }
+
+    pub fn proved_bound(&self) -> u64 {
         self.strengthened(self.lock().lower_bound)
+    }
+
+    pub fn assume_bound(&self, bound: u64) {
+        self.assumed_bound.store(bound, Relaxed);
+    }
+
+    pub fn assumed_bound(&self) -> u64 {
+        self.assumed_bound.load(Relaxed)
     }
 
     /// What the layers in hand prove by themselves.

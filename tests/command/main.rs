@@ -18,6 +18,7 @@ mod duplicates;
 mod formats;
 mod jobs;
 mod kinds;
+mod library;
 mod list;
 mod numbers;
 mod optimize;

@@ -41,6 +41,8 @@ impl Run {
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sokodeep"));
     command.args(args).stdin(Stdio::piped());
+    // No folder can be made here, so outside a sandbox there is no library, least of all the user's.
+    command.env("XDG_DATA_HOME", "/dev/null/data");
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

@@ -28,6 +28,11 @@ impl Sandbox {
         self.path("cache")
     }
 
+    /// The data folder of the commands, which holds the library. It does not exist at first.
+    pub fn data(&self) -> PathBuf {
+        self.path("data")
+    }
+
     /// How many files and jobs' folders the cache holds.
     pub fn left_in_cache(&self) -> usize {
         let jobs = fs::read_dir(self.cache().join("sokodeep/jobs"));
@@ -45,6 +50,7 @@ impl Sandbox {
     pub fn enter(&self, mut command: Command) -> Command {
         command.current_dir(self.0.path()).env_remove("NO_COLOR");
         command.env("XDG_CACHE_HOME", self.cache());
+        command.env("XDG_DATA_HOME", self.data());
         command.env("HOME", self.cache());
         command
     }

@@ -10,6 +10,7 @@ use printer::Printer;
 
 use super::clipboard::Copier;
 use super::exit::{Failure, Status};
+use super::library::Consulting;
 use super::settings::Settings;
 use super::signals::Signals;
 use super::{input, text};
@@ -55,6 +56,9 @@ struct Common {
     /// Start from these moves, or a file of them, and prove them optimal or beat them
     #[arg(long, value_name = "LURD|FILE")]
     initial_solution: Option<PathBuf>,
+    /// Start from what the library knows, and store there what is learned
+    #[arg(long)]
+    library: bool,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
@@ -100,8 +104,9 @@ impl Common {
     fn prepare(&self, base: Config) -> Result<Config, Failure> {
         let config = self.settings.apply(base).map_err(Failure::usage)?;
         self.output.as_deref().map_or(Ok(()), export::check)?;
-        // Without a clipboard, no job is begun.
+        // Without the clipboard or the library that is asked for, no job is begun.
         self.copy.then(Copier::new).transpose()?;
+        self.library.then(Consulting::open).transpose()?;
         Ok(config)
     }
 }
@@ -115,6 +120,8 @@ fn run(
     if let Some(moves) = &args.initial_solution {
         job.start_from(&input::read_moves(moves)?)?;
     }
+    let library = args.library.then(Consulting::open).transpose()?;
+    library.iter().for_each(|library| library.attach(&mut job));
     let job = &job;
     priority::apply(job.config.priority)
         .iter()
@@ -126,7 +133,9 @@ fn run(
         );
     }
     let copier = args.copy.then(Copier::new).transpose()?;
-    let printer = Printer::new(job, args.json, args.quiet).copying(copier);
+    let printer = Printer::new(job, args.json, args.quiet)
+        .copying(copier)
+        .consulting(library);
     let export = || {
         args.output.as_deref().map_or(Ok(()), |path| {
             job.export(
@@ -150,8 +159,9 @@ fn run(
             && (printer.has_open_levels() || matches!(status, Status::Signal(_) | Status::Fault))
     }) {
         text::note(format_args!(
-            "the work is kept; to go on: sokodeep resume {}{}",
+            "the work is kept; to go on: sokodeep resume {}{}{}",
             text::shell_word(&folder),
+            if args.library { " --library" } else { "" },
             printer.limit_advice()
         ));
     }

@@ -10,6 +10,7 @@ use super::display::Display;
 use super::result::{self, Line};
 use crate::cli::clipboard::Copier;
 use crate::cli::exit::{Failure, Status};
+use crate::cli::library::Consulting;
 use crate::cli::{input, text};
 use crate::format::Entry;
 use crate::job::{Answer, Job, Limit, Observer, Progress};
@@ -31,6 +32,7 @@ struct State {
     last_limit: Option<Limit>,
     output_failed: bool,
     copier: Option<Copier>,
+    library: Option<Consulting>,
 }
 
 impl<'a> Printer<'a> {
@@ -53,6 +55,12 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// Also tells what the library has to say.
+    pub fn consulting(self, library: Option<Consulting>) -> Self {
+        self.lock().library = library;
+        self
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("printing does not panic")
     }
@@ -61,6 +69,7 @@ impl<'a> Printer<'a> {
     pub fn finish(&self) -> Status {
         let mut state = self.lock();
         state.display = None;
+        state.hear_library(&self.job.source.name);
         let levels: u64 = state.tally.values().sum();
         if levels > 1 && !self.json {
             let counts: Vec<_> = state
@@ -105,6 +114,12 @@ impl<'a> Printer<'a> {
 }
 
 impl State {
+    fn hear_library(&mut self, file: &str) {
+        if let Some(library) = &self.library {
+            self.status = self.status.max(library.report(file));
+        }
+    }
+
     fn print(&mut self, bytes: &[u8]) {
         if self.output_failed {
             return;
@@ -124,6 +139,7 @@ impl Observer for Printer<'_> {
         input::print_warnings(&self.job.source.name, entry);
         entry.level.as_ref().err().into_iter().for_each(text::error);
         state.print(&self.render(entry, answer));
+        state.hear_library(&self.job.source.name);
         if entry.level.as_ref().is_ok_and(Level::is_solved)
             && !self.job.config.start_with_end_position
         {

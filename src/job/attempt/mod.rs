@@ -1,5 +1,6 @@
 //! The search of one level, from settings to a replayed solution: prove, choose, polish.
 
+mod prior;
 mod saved;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ pub struct Attempt<'a> {
     schedule: Option<Schedule<'a>>,
     /// The best solution so far.
     pub best: Option<Solution>,
+    is_known_unsolvable: bool,
     /// Whether [`Self::advance`] returns after each better solution, so that it can be committed.
     pub pauses_for_solutions: bool,
     pub gauge: Arc<Gauge>,
@@ -111,6 +113,7 @@ impl<'a> Attempt<'a> {
             pool,
             stage,
             best: None,
+            is_known_unsolvable: false,
             pauses_for_solutions: false,
             gauge,
         }
@@ -118,6 +121,9 @@ impl<'a> Attempt<'a> {
 
     /// Searches on; `None` if the pace asked for a pause or a stop.
     pub fn advance(&mut self, pace: &Pace) -> Result<Option<Outcome>, JobError> {
+        if let Some(outcome) = self.known_outcome(pace)? {
+            return Ok(Some(outcome));
+        }
         loop {
             match self.step(pace) {
                 Ok(step) => match step? {
@@ -302,6 +308,10 @@ impl<'a> Attempt<'a> {
             .level
             .replay(steps)
             .map_err(|why| wrong(why.to_string()))?;
+        // A solution is a fact, and an assumed bound above it is not.
+        if solution.metrics().pushes < self.gauge.assumed_bound() {
+            self.gauge.assume_bound(0);
+        }
         if is_proved && self.config.objective.count(&solution) != self.gauge.bound() {
             return Err(wrong("its length differs from the proved bound".into()));
         }

@@ -51,10 +51,8 @@ impl Run<'_> {
             .into_iter()
             .chain(job.initial.clone())
             .min_by_key(|best| job.config.objective.count(best));
+        attempt.start_from(job.recall(record.level, level));
         attempt.pauses_for_solutions = true;
-        if let Some(best) = &attempt.best {
-            attempt.gauge.note_best(job.config.objective.count(best));
-        }
         if job.config.has_schedule(level) {
             attempt.gauge.know_bound(record.lower_bound);
         }
@@ -77,7 +75,7 @@ impl Run<'_> {
             pass.time.and_then(|time| started.checked_add(time)),
             self.ends_at,
         );
-        let (outcome, unsaved) = match self.work(&mut turn, stop_at)? {
+        let (outcome, unsaved) = match self.work(level, &mut turn, stop_at)? {
             Ok(outcome) => (outcome, None),
             Err(error) => (
                 turn.attempt
@@ -86,7 +84,7 @@ impl Run<'_> {
             ),
         };
         turn.note_progress();
-        turn.record.note_outcome(&outcome, job.config.objective);
+        turn.attempt.conclude(turn.record, &outcome);
         self.note_solution(&outcome);
         let saved = self.put_away(turn, unsaved, pass);
         Ok((outcome, saved.map_err(Into::into)))
@@ -95,6 +93,7 @@ impl Run<'_> {
     /// The inner error is that of a checkpoint.
     fn work(
         &mut self,
+        level: &Level,
         turn: &mut Turn,
         stop_at: Option<Instant>,
     ) -> Result<store::Result<Outcome>> {
@@ -119,6 +118,7 @@ impl Run<'_> {
                 turn.record.note_solution(best, self.job.config.objective);
                 self.export_at.get_or_insert_with(Instant::now);
             }
+            self.job.teach(level, turn.record)?;
             if !pace.is_due() {
                 // Only a better solution pauses early, and the tables can wait for their time.
                 if self.is_kept(true)

@@ -198,7 +198,7 @@ impl Run<'_> {
             };
             (record, outcome, saved)
         };
-        let saved = self.unless_full(saved);
+        let saved = self.unless_full(saved).and(self.job.teach(level, &record));
         // What was found is reported even if it could not be saved.
         if outcome.limit() == Some(Limit::Time) && !pass.is_last && saved.is_ok() {
             self.waiting.insert(entry.number);

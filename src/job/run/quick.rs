@@ -140,6 +140,7 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
         Arc::new(Store::new(plan, folder)),
         Arc::default(),
     );
+    attempt.start_from(job.recall(entry.number, level));
     let time = pass.time.map_or(SLICE, |time| time.min(SLICE));
     let pace = Pace {
         pause_at: None,
@@ -161,7 +162,7 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
     }
     let mut record = Record::new(entry, level, &job.config);
     record.note_gauge(&attempt.gauge, started.elapsed().as_secs_f64());
-    record.note_outcome(&outcome, job.config.objective);
+    attempt.conclude(&mut record, &outcome);
     Some((record, outcome))
 }
 

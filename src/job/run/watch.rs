@@ -74,7 +74,7 @@ impl Watched {
             level: self.record.level,
             title: self.record.title.clone(),
             seconds: self.record.seconds + self.started.elapsed().as_secs_f64(),
-            lower_bound: self.record.lower_bound.max(search.lower_bound),
+            lower_bound: self.record.lower_bound.max(self.gauge.bound()),
             best: self.gauge.best(),
             round: self.gauge.open_round(),
             rates: PerSide::from_fn(|side| search.sides[side].rate()),

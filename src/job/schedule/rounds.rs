@@ -85,7 +85,7 @@ impl Schedule<'_> {
     }
 
     pub(super) fn start_round(&mut self, prover: &mut dyn Prover, bound: Option<u64>) {
-        self.raise(self.shared.gauge.bound());
+        self.raise(self.shared.gauge.proved_bound());
         prover.restart();
         (self.state.round.bound, self.state.round.expanded) = (bound, 0);
     }

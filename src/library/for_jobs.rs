@@ -1,0 +1,103 @@
+//! The library as a job consults it. A fault costs the library's help, and never the search.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard};
+
+use super::{Doubt, Known, Library, LibraryError, Page, Result};
+use crate::job::{Knowledge, Lesson, Prior};
+use crate::level::Level;
+
+pub struct JobLibrary {
+    library: Library,
+    state: Mutex<State>,
+}
+
+/// What the user should hear. Levels are given by their positions.
+#[derive(Debug)]
+pub enum Remark {
+    Trivial(usize),
+    Doubt(usize, Doubt),
+    /// The library is not used again.
+    Failed(LibraryError),
+}
+
+#[derive(Default)]
+struct State {
+    remarks: Vec<Remark>,
+    /// A level is looked at several times, and each doubt is told once.
+    told: BTreeSet<(usize, String)>,
+    has_failed: bool,
+}
+
+impl JobLibrary {
+    /// Finds out before the work, not after it, whether the library can be written.
+    pub fn new(library: Library) -> Result<Self> {
+        library.database.write(|_| Ok(()))?;
+        let state = Mutex::default();
+        Ok(Self { library, state })
+    }
+
+    /// Those since the last call.
+    pub fn take_remarks(&self) -> Vec<Remark> {
+        std::mem::take(&mut self.lock().remarks)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.lock().has_failed
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics under the lock")
+    }
+
+    /// Does `work` on a level's page, and gives what is known after it.
+    fn visit(&self, number: usize, level: &Level, work: impl FnOnce(&Page) -> Result<()>) -> Known {
+        if self.has_failed() {
+            return Known::default();
+        }
+        let page = self.library.page(level);
+        let known = work(&page).and_then(|()| page.find());
+        let mut state = self.lock();
+        let known = known.unwrap_or_else(|error| {
+            if !std::mem::replace(&mut state.has_failed, true) {
+                state.remarks.push(Remark::Failed(error));
+            }
+            Known::default()
+        });
+        for doubt in &known.doubts {
+            // A better solution that refutes the same bound is no news.
+            let subject = match doubt {
+                Doubt::Refuted(proof, _) => proof.version.clone(),
+                other => other.to_string(),
+            };
+            if state.told.insert((number, subject)) {
+                state.remarks.push(Remark::Doubt(number, doubt.clone()));
+            }
+        }
+        known
+    }
+}
+
+impl Knowledge for JobLibrary {
+    fn recall(&self, number: usize, level: &Level) -> Prior {
+        let known = self.visit(number, level, |_| Ok(()));
+        Prior {
+            solutions: known.solutions,
+            bound: known.proof.map(|proof| proof.bound),
+        }
+    }
+
+    fn learn(&self, lesson: &Lesson) {
+        self.visit(lesson.number, lesson.level, |page| {
+            if page.is_trivial() {
+                self.lock().remarks.push(Remark::Trivial(lesson.number));
+            }
+            if let Some(solution) = &lesson.solution {
+                page.add(lesson.title, solution)?;
+            }
+            lesson.bound.map_or(Ok(()), |bound| {
+                page.add_bound(lesson.title, bound, lesson.version)
+            })
+        });
+    }
+}

@@ -1,0 +1,168 @@
+//! One level's place in the library. All that goes in or comes out is in the terms of the level as
+//! the user has it, and all that is stored is in those of its normal form.
+
+use super::database::Database;
+use super::known::replay;
+use super::tables::{Id, Tables};
+use super::{Category, Known, LibraryError, Result};
+use crate::job::Bound;
+use crate::level::{Level, NormalForm, Solution};
+
+/// The page of a level that starts solved has the solutions that push, and never a bound.
+pub struct Page<'a> {
+    database: &'a Database,
+    level: &'a Level,
+    form: NormalForm,
+}
+
+/// What became of a solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Added {
+    Stored,
+    /// The library had it already.
+    Known,
+    /// Each category is full of solutions that are as good.
+    Outranked,
+    /// The level is not worth storing.
+    Trivial,
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn new(database: &'a Database, level: &'a Level) -> Self {
+        let form = if level.is_solved() {
+            level.circular_form()
+        } else {
+            level.normal_form()
+        };
+        Self {
+            database,
+            level,
+            form,
+        }
+    }
+
+    /// Whether forced moves alone solve the level, so that nothing is stored of it.
+    pub fn is_trivial(&self) -> bool {
+        self.form.is_trivial()
+    }
+
+    pub fn find(&self) -> Result<Known> {
+        let (level, form) = (self.level, &self.form);
+        let Some(normal) = form.level() else {
+            return Ok(Known {
+                is_trivial: true,
+                ..Known::default()
+            });
+        };
+        let rows = self.database.read(|tables| {
+            Ok(match tables.level_id(form.key())? {
+                Some(id) => (tables.solutions(id)?, tables.bounds(id, form.key())?),
+                None => Default::default(),
+            })
+        })?;
+        let (solutions, bounds) = rows.unwrap_or_default();
+        let carry = |(_, moves): &(Id, String)| form.from_normal(level, &replay(normal, moves)?);
+        let mut known = Known::weigh(
+            level,
+            form.forced_pushes(),
+            solutions.iter().map(carry),
+            bounds,
+        );
+        known.is_trivial = level.is_solved() && known.solutions.is_empty();
+        Ok(known)
+    }
+
+    /// `title` names the level if it is new. The solution is committed when this returns.
+    pub fn add(&self, title: &str, solution: &Solution) -> Result<Added> {
+        let Some(normal) = self.form.level().filter(|_| solution.metrics().pushes > 0) else {
+            return Ok(Added::Trivial);
+        };
+        let carried = self.form.to_normal(self.level, solution);
+        let moves = match carried.ok_or(LibraryError::NotCarried)? {
+            carried if carried.metrics().pushes == 0 => return Ok(Added::Trivial),
+            carried => carried.lurd(),
+        };
+        self.database.write(|tables| {
+            let level = self.enter(tables, title, normal)?;
+            if tables
+                .solutions(level)?
+                .iter()
+                .any(|(_, old)| *old == moves)
+            {
+                return Ok(Added::Known);
+            }
+            let id = tables.add_solution(level, &moves)?;
+            Ok(if trim(tables, level, normal)?.contains(&id) {
+                Added::Outranked
+            } else {
+                Added::Stored
+            })
+        })
+    }
+
+    /// Only for what the prover of `version` has proved by itself. Each version keeps its best.
+    pub(super) fn add_bound(&self, title: &str, bound: Bound, version: &str) -> Result<()> {
+        let Some(normal) = self.form.level().filter(|_| !self.level.is_solved()) else {
+            return Ok(());
+        };
+        let bound = match bound {
+            Bound::Pushes(pushes) if pushes <= self.form.forced_pushes() => return Ok(()),
+            Bound::Pushes(pushes) => Bound::Pushes(pushes - self.form.forced_pushes()),
+            Bound::Unsolvable => bound,
+        };
+        self.database.write(|tables| {
+            let (level, key) = (self.enter(tables, title, normal)?, self.form.key());
+            let rows = tables.bounds(level, key)?;
+            let old = rows.iter().find(|row| row.version == version);
+            if old.and_then(|row| row.bound) < Some(bound) {
+                tables.set_bound(level, key, version, bound)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn enter(&self, tables: &Tables, title: &str, normal: &Level) -> rusqlite::Result<Id> {
+        match tables.level_id(self.form.key())? {
+            Some(id) => Ok(id),
+            None => tables.add_level(self.form.key(), title, &board_text(normal)),
+        }
+    }
+}
+
+/// Removes the solutions that no category keeps, and returns their ids. One that does not replay
+/// takes no place, and is left for someone to look at.
+pub(super) fn trim(tables: &Tables, level: Id, normal: &Level) -> rusqlite::Result<Vec<Id>> {
+    let (rows, count) = (tables.solutions(level)?, tables.kept()? as usize);
+    if rows.len() <= count {
+        return Ok(Vec::new());
+    }
+    let (ids, solutions): (Vec<_>, Vec<_>) = rows
+        .iter()
+        .filter_map(|(id, moves)| Some((*id, replay(normal, moves)?)))
+        .unzip();
+    let kept = Category::ALL.map(|category| category.best(&solutions, count));
+    let is_kept = |index: &usize| kept.iter().any(|best| best.contains(index));
+    let surplus = (0..ids.len()).filter(|index| !is_kept(index));
+    surplus
+        .map(|index| tables.remove_solution(ids[index]).map(|()| ids[index]))
+        .collect()
+}
+
+fn board_text(normal: &Level) -> String {
+    let mut lines = normal.rows();
+    if normal.is_numbered() {
+        let order = |key: &str, number: fn(&Level, usize) -> u64| {
+            let numbers = (0..normal.boxes().len()).map(|index| number(normal, index));
+            numbers.fold(key.to_owned(), |line, number| format!("{line} {number}"))
+        };
+        lines.push(order("boxorder:", Level::box_number));
+        lines.push(order("goalorder:", Level::goal_number));
+    }
+    lines.join("\n")
+}
+
+impl Added {
+    pub fn name(self) -> &'static str {
+        ["added", "known", "outranked", "trivial"][self as usize]
+    }
+}
