@@ -17,6 +17,7 @@ pub mod cli;
 mod coach;
 mod experiment;
 mod format;
+mod generate;
 mod job;
 mod level;
 mod library;

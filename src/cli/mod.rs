@@ -7,6 +7,7 @@ mod duplicates;
 mod exit;
 mod experiment;
 mod explain;
+mod generate;
 mod input;
 mod jobs;
 mod library;
@@ -58,6 +59,8 @@ enum Command {
     /// Remember solutions, and find them again for a level in any disguise
     #[command(subcommand)]
     Library(library::Command),
+    /// Make new levels whose fewest pushes are known
+    Generate(generate::Args),
     /// Compare settings and solvers on sets of levels, as a TOML file says
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -83,6 +86,7 @@ pub fn main() -> ExitCode {
         Command::Duplicates(args) => duplicates::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Library(command) => library::run(&command),
+        Command::Generate(args) => generate::run(&args),
         Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
         Command::HoldClipboard => Ok(clipboard::hold()),

@@ -71,6 +71,19 @@ impl Entry {
         }
     }
 
+    /// A level that comes from no file.
+    pub(crate) fn of_level(number: usize, title: String, level: Level) -> Self {
+        let reading = Reading {
+            level: Ok(level),
+            warnings: Vec::new(),
+            sealed: true,
+        };
+        Self {
+            title,
+            ..Self::of_rows(Format::Sok, "", number, 1, Vec::new(), reading)
+        }
+    }
+
     /// The notes, less those that number the pieces.
     pub(super) fn remarks(&self) -> impl Iterator<Item = &str> {
         let notes = self.notes.iter().map(String::as_str);

@@ -3,6 +3,7 @@
 mod beam;
 mod best_first;
 mod chooser;
+mod deepest;
 mod features;
 mod filter;
 mod gauge;
@@ -19,6 +20,7 @@ mod vicinity;
 pub use beam::{BEAM_BYTES_PER_KEY_BYTE, Beam, BeamSetup, Sweep, beam};
 pub use best_first::{BestFirst, BestFirstSetup, Ranking, best_first};
 pub use chooser::{Chooser, ChooserSetup, Costs, Preference, SavedChooser, chooser};
+pub use deepest::{Depth, DepthLimits, deepest};
 pub use features::{Ending, FeatureSearch, Hotspots, Strategy};
 pub use filter::Judge;
 pub use gauge::Gauge;

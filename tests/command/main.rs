@@ -16,6 +16,7 @@ mod disk;
 mod display;
 mod duplicates;
 mod formats;
+mod generate;
 mod jobs;
 mod kinds;
 mod library;
