@@ -22,11 +22,13 @@ mod job;
 mod level;
 mod library;
 mod optimize;
+mod play;
 mod prune;
 mod search;
 mod store;
 #[cfg(test)]
 mod testing;
+mod tui;
 
 pub use format::{
     Collection, Entry, FormatError, InvalidLevel, MovesError, StoredSolution, parse_lurd,

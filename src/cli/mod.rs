@@ -14,6 +14,7 @@ mod library;
 mod list;
 mod metrics;
 mod optimize;
+mod play;
 mod settings;
 mod signals;
 mod solve;
@@ -61,6 +62,8 @@ enum Command {
     Library(library::Command),
     /// Make new levels whose fewest pushes are known
     Generate(generate::Args),
+    /// Play levels in the terminal, with hints, or watch their solutions
+    Play(play::Args),
     /// Compare settings and solvers on sets of levels, as a TOML file says
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -87,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Convert(args) => convert::run(&args),
         Command::Library(command) => library::run(&command),
         Command::Generate(args) => generate::run(&args),
+        Command::Play(args) => play::run(&args),
         Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
         Command::HoldClipboard => Ok(clipboard::hold()),

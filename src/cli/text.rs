@@ -1,6 +1,5 @@
 //! Text for the user: safe on a terminal, and never a panic when nobody reads it.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -9,6 +8,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::exit::Failure;
+pub use crate::format::printable;
 use crate::job::Limit;
 use crate::job::config::Size;
 
@@ -16,27 +16,6 @@ const RED: &str = "\x1b[1;31m";
 const YELLOW: &str = "\x1b[1;33m";
 const BOLD: &str = "\x1b[1m";
 const RESET: &str = "\x1b[0m";
-
-/// Text from a file or a path, with the characters that steer a terminal shown as escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(steers_terminal) {
-        return Cow::Borrowed(text);
-    }
-    let mut safe = String::new();
-    for character in text.chars() {
-        if steers_terminal(character) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    Cow::Owned(safe)
-}
-
-fn steers_terminal(character: char) -> bool {
-    let reorders = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    character.is_control() || reorders
-}
 
 /// A count with its noun: `1 level`, `2 levels`.
 pub fn counted(count: u64, one: &str, many: &str) -> String {

@@ -21,6 +21,7 @@ mod moves_file;
 mod notes;
 mod numbering;
 mod outline;
+mod printable;
 #[cfg(test)]
 mod properties;
 mod redraw;
@@ -50,3 +51,4 @@ pub(crate) const MAX_FILE_BYTES: u64 = 256 * MIB;
 const MAX_ITEM_BYTES: u64 = 16 * MIB;
 /// The most lines in a board, or kept between two boards.
 const MAX_ITEM_LINES: usize = 250_000;
+pub use printable::printable;

@@ -45,7 +45,11 @@ impl Library {
     /// The library in the user's data folder. Its file is made when something is first stored.
     pub fn open() -> Result<Self> {
         let folder = dirs::data_dir().ok_or(LibraryError::NoDataFolder)?;
-        Self::at(folder.join("sokodeep").join("library.sqlite"))
+        Self::in_folder(&folder.join("sokodeep"))
+    }
+
+    pub fn in_folder(folder: &Path) -> Result<Self> {
+        Self::at(folder.join("library.sqlite"))
     }
 
     pub fn at(path: PathBuf) -> Result<Self> {

@@ -23,6 +23,7 @@ mod library;
 mod list;
 mod numbers;
 mod optimize;
+mod play;
 mod report;
 mod resume;
 mod rounds;

@@ -51,6 +51,7 @@ impl Sandbox {
         command.current_dir(self.0.path()).env_remove("NO_COLOR");
         command.env("XDG_CACHE_HOME", self.cache());
         command.env("XDG_DATA_HOME", self.data());
+        command.env("XDG_CONFIG_HOME", self.data());
         command.env("HOME", self.cache());
         command
     }

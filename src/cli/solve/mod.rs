@@ -13,7 +13,7 @@ use super::exit::{Failure, Status};
 use super::library::Consulting;
 use super::settings::Settings;
 use super::signals::Signals;
-use super::{input, text};
+use super::{input, play, text};
 use crate::job::config::{Config, Objective};
 use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine, priority};
 
@@ -59,6 +59,9 @@ struct Common {
     /// Start from what the library knows, and store there what is learned
     #[arg(long)]
     library: bool,
+    /// Afterwards, replay the solutions in the terminal
+    #[arg(long)]
+    watch: bool,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
@@ -107,6 +110,7 @@ impl Common {
         // Without the clipboard or the library that is asked for, no job is begun.
         self.copy.then(Copier::new).transpose()?;
         self.library.then(Consulting::open).transpose()?;
+        self.watch.then(play::expect_terminal).transpose()?;
         Ok(config)
     }
 }
@@ -135,7 +139,8 @@ fn run(
     let copier = args.copy.then(Copier::new).transpose()?;
     let printer = Printer::new(job, args.json, args.quiet)
         .copying(copier)
-        .consulting(library);
+        .consulting(library)
+        .watching(args.watch);
     let export = || {
         args.output.as_deref().map_or(Ok(()), |path| {
             job.export(
@@ -165,5 +170,11 @@ fn run(
             printer.limit_advice()
         ));
     }
-    Ok(status)
+    match printer
+        .take_watched()
+        .filter(|_| signals.received().is_none())
+    {
+        Some(shelf) => Ok(status.max(play::watch(shelf, signals)?)),
+        None => Ok(status),
+    }
 }

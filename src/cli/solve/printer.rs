@@ -15,6 +15,7 @@ use crate::cli::{input, text};
 use crate::format::Entry;
 use crate::job::{Answer, Job, Limit, Observer, Progress};
 use crate::level::Level;
+use crate::play::{Item, Shelf};
 
 pub struct Printer<'a> {
     job: &'a Job,
@@ -33,6 +34,7 @@ struct State {
     output_failed: bool,
     copier: Option<Copier>,
     library: Option<Consulting>,
+    watched: Option<Vec<Item>>,
 }
 
 impl<'a> Printer<'a> {
@@ -59,6 +61,17 @@ impl<'a> Printer<'a> {
     pub fn consulting(self, library: Option<Consulting>) -> Self {
         self.lock().library = library;
         self
+    }
+
+    /// Also keeps the levels that get a solution, for a replay.
+    pub fn watching(self, is_wanted: bool) -> Self {
+        self.lock().watched = is_wanted.then(Vec::new);
+        self
+    }
+
+    pub fn take_watched(&self) -> Option<Shelf> {
+        let (name, items) = (self.job.source.name.clone(), self.lock().watched.take()?);
+        Some(Shelf { name, items })
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -151,6 +164,16 @@ impl Observer for Printer<'_> {
 
         if let Some(copier) = &mut state.copier {
             copier.add(entry, answer.and_then(|answer| answer.outcome.solution()));
+        }
+
+        if let Some(watched) = &mut state.watched
+            && answer.is_some_and(|answer| answer.outcome.solution().is_some())
+        {
+            watched.push(Item::answered(
+                entry.clone(),
+                answer,
+                self.job.config.objective,
+            ));
         }
 
         let (word, status) = result::classify(answer);

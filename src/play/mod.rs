@@ -1,0 +1,11 @@
+//! A game by hand, without its screen: the moves, the levels on offer, and what is kept of them.
+
+mod game;
+mod progress;
+mod saves;
+mod shelf;
+
+pub use game::{Game, Step};
+pub use progress::{Places, Progress};
+pub use saves::{Best, SavedGame, Settings};
+pub use shelf::{Item, Pack, Shelf};
