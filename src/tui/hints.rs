@@ -157,9 +157,9 @@ impl Hints {
             }
             State::Showing(run) => {
                 let (what, next) = if run.shows_destination {
-                    ("take the box ? to the square !", "plays it")
+                    ("the box marked ? goes to the ! on the board", "plays it")
                 } else {
-                    ("push the box marked ?", "shows where")
+                    ("the box marked ? is next", "shows where")
                 };
                 let worth = if run.is_optimal {
                     "This is optimal"

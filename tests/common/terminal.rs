@@ -25,15 +25,8 @@ pub struct Terminal {
 
 #[allow(unsafe_code)]
 impl Terminal {
-    pub fn start(mut command: Command) -> Self {
-        let (keyboard, terminal) = open(80);
-        let [input, output] = [(); 2].map(|()| terminal.try_clone().unwrap());
-        command
-            .env("TERM", "xterm")
-            .stdin(input)
-            .stdout(output)
-            .stderr(terminal);
-        take_terminal(&mut command);
+    pub fn start(command: Command) -> Self {
+        let (child, keyboard) = spawn_on_terminal(command);
         let screen = Arc::new(Mutex::new(vt100::Parser::default()));
         let (mut output, parser) = (keyboard.try_clone().unwrap(), Arc::clone(&screen));
         let read = move || {
@@ -43,7 +36,7 @@ impl Terminal {
             }
         };
         Self {
-            child: command.spawn().unwrap(),
+            child,
             keyboard,
             screen,
             reader: Some(std::thread::spawn(read)),
@@ -120,9 +113,16 @@ impl Drop for Terminal {
     }
 }
 
-/// Has the command's input be its controlling terminal, as in a shell.
+/// Gives the command a controlling terminal, as a shell does, and returns its other end.
 #[allow(unsafe_code)]
-fn take_terminal(command: &mut Command) {
+fn spawn_on_terminal(mut command: Command) -> (Child, File) {
+    let (keyboard, terminal) = open(80);
+    let [input, output] = [(); 2].map(|()| terminal.try_clone().unwrap());
+    command
+        .env("TERM", "xterm")
+        .stdin(input)
+        .stdout(output)
+        .stderr(terminal);
     // SAFETY: both calls are safe between a fork and an exec.
     unsafe {
         command.pre_exec(|| {
@@ -131,20 +131,12 @@ fn take_terminal(command: &mut Command) {
             Ok(())
         });
     }
+    (command.spawn().unwrap(), keyboard)
 }
 
 /// Closes the command's terminal once it has drawn `text` after `keys`, and gives its exit status.
-pub fn hang_up_after(mut command: Command, keys: &str, text: &str) -> Option<i32> {
-    let (mut keyboard, terminal) = open(80);
-    let [input, output] = [(); 2].map(|()| terminal.try_clone().unwrap());
-    command
-        .env("TERM", "xterm")
-        .stdin(input)
-        .stdout(output)
-        .stderr(terminal);
-    take_terminal(&mut command);
-    let mut child = command.spawn().unwrap();
-    drop(command);
+pub fn hang_up_after(command: Command, keys: &str, text: &str) -> Option<i32> {
+    let (mut child, mut keyboard) = spawn_on_terminal(command);
     let (mut parser, mut keys, mut bytes) = (vt100::Parser::default(), Some(keys), [0; 4096]);
     while !parser.screen().contents().contains(text) {
         let count = keyboard.read(&mut bytes).unwrap();

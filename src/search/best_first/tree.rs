@@ -80,7 +80,7 @@ impl<K: Key> Tree<K> {
         let space = &setup.space;
         let roots = |side| {
             children(&mut *space.roots(side), K::ZERO, setup, &Pace::unlimited())
-                .map(Option::unwrap_or_default)
+                .map(|roots| roots.expect("an unlimited pace never stops"))
         };
         let mut tree = Self {
             side,
