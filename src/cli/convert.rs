@@ -99,7 +99,7 @@ impl Conversion<'_> {
                     Status::Invalid => JobError::Usage(failure.message),
                     _ => JobError::Io(failure.message),
                 })?;
-            if levels.are_in(output) && (self.has_lost || level.is_some()) {
+            if levels.are_in(output) && (self.has_lost || level.is_some() || self.args.normalize) {
                 return Err(JobError::Usage(format!(
                     "{name} is the input, and a part of it would be lost; name another file"
                 )));

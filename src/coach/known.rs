@@ -17,7 +17,7 @@ type Boxes = FxHashMap<Square, u64>;
 type Walks = FxHashMap<Square, Option<Direction>>;
 
 /// The rest with the fewest pushes among the `known` solutions of `level` that pass through
-/// `situation`. No solution of `level` has fewer pushes than `lower_bound`.
+/// `situation`. A level that starts solved needs a push. No solution of `level` has fewer pushes than `lower_bound`.
 pub fn hint_from_known(
     level: &Level,
     situation: &Situation,
@@ -25,7 +25,7 @@ pub fn hint_from_known(
     lower_bound: u64,
 ) -> Option<Hint> {
     let here = level.with_pieces(&situation.boxes, situation.player)?;
-    if here.is_solved() {
+    if here.is_solved() && !level.is_solved() {
         return Some(Hint::SOLVED);
     }
     let boxes = boxes_of(&here);

@@ -24,7 +24,8 @@ pub fn hint_by_search(
     let Some(here) = level.with_pieces(&situation.boxes, situation.player) else {
         return Hint::Nothing;
     };
-    if here.is_solved() {
+    // A level that starts solved needs a push.
+    if here.is_solved() && !level.is_solved() {
         return Hint::SOLVED;
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -34,6 +35,7 @@ pub fn hint_by_search(
         time_limit: time.into(),
         // The solver's own final pass would outlast a cancellation.
         optimize_moves: false,
+        start_with_end_position: true,
         ..Config::default()
     };
     let (solution, is_optimal) = match solve_until(&here, &config, cancel).map(|a| a.outcome) {

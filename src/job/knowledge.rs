@@ -92,7 +92,7 @@ impl Job {
         };
         let is_provers = self.config.bounds_pushes(level) && self.config.ranking().is_none();
         let bound = match record.status {
-            _ if !is_provers || record.is_borrowed => None,
+            _ if !is_provers || record.is_borrowed || record.spans_versions => None,
             Status::Unsolvable => Some(Bound::Unsolvable),
             _ => (record.lower_bound > 0).then_some(Bound::Pushes(record.lower_bound)),
         };

@@ -37,6 +37,9 @@ pub struct Record {
     /// The level is optimal or unsolvable by a bound from outside the job.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_borrowed: bool,
+    /// The search has gone on from a bound that another version proved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spans_versions: bool,
     /// The bound from outside that the last turn stood on. The next turn asks for it again.
     #[serde(skip)]
     pub assumed_bound: u64,
@@ -102,6 +105,7 @@ impl Record {
             solution: None,
             lower_bound: 0,
             is_borrowed: false,
+            spans_versions: false,
             assumed_bound: 0,
             stop: None,
             is_done: false,
@@ -124,6 +128,7 @@ impl Record {
 
     /// Marks the level as taken up again, by this program under `config`.
     pub fn reopen(&mut self, config: &Config) {
+        self.spans_versions |= self.lower_bound > 0 && self.version != env!("CARGO_PKG_VERSION");
         self.version = env!("CARGO_PKG_VERSION").into();
         self.settings = config.to_map();
         self.stop = None;
@@ -229,5 +234,27 @@ impl Record {
             "the record of level {} is damaged: {why}",
             self.level
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::Collection;
+
+    #[test]
+    fn only_a_bound_from_another_version_makes_a_record_span_versions() {
+        let text = "######\n#@$ .#\n######\n";
+        let entry = Collection::from_reader("", text.as_bytes())
+            .next()
+            .unwrap()
+            .unwrap();
+        let spans = |version: &str, lower_bound| {
+            let mut record = Record::new(&entry, entry.level.as_ref().unwrap(), &Config::default());
+            (record.version, record.lower_bound) = (version.into(), lower_bound);
+            record.reopen(&Config::default());
+            record.spans_versions
+        };
+        assert!(spans("0.0.1", 1) && !spans("0.0.1", 0) && !spans(env!("CARGO_PKG_VERSION"), 1));
     }
 }

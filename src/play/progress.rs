@@ -44,7 +44,8 @@ impl Places {
 pub struct Progress {
     places: Places,
     saves: Saves,
-    library: Option<Library>,
+    /// Or why it does not open.
+    library: Result<Library, String>,
     pub settings: Settings,
     /// What the player has yet to hear.
     pub notice: Option<String>,
@@ -52,16 +53,16 @@ pub struct Progress {
 
 impl Progress {
     pub fn open(places: Places, may_write: bool) -> Self {
+        let library = Library::in_folder(&places.data).map_err(|why| why.to_string());
         let mut progress = Self {
+            notice: library.as_ref().err().cloned(),
+            library,
             places,
             saves: Saves::new(may_write),
-            library: None,
             settings: Settings::default(),
-            notice: None,
         };
         let settings = progress.saves.read(&progress.places.settings(), Some);
         progress.settings = progress.noting(settings).flatten().unwrap_or_default();
-        progress.library = progress.noting(Library::in_folder(&progress.places.data));
         progress
     }
 
@@ -110,6 +111,7 @@ impl Progress {
         let known = self
             .library
             .as_ref()
+            .ok()
             .map(|library| library.page(level).find());
         known
             .and_then(|known| self.noting(known))
@@ -117,9 +119,20 @@ impl Progress {
     }
 
     pub fn remember(&mut self, title: &str, level: &Level, solution: &Solution) {
-        let library = self.library.as_ref().filter(|_| self.saves.may_write);
-        if let Some(added) = library.map(|library| library.page(level).add(title, solution)) {
-            self.noting(added);
+        if !self.saves.may_write {
+            return;
         }
+        let library = self.library.as_ref().map_err(String::clone);
+        let add = |library: &Library| {
+            library
+                .page(level)
+                .add(title, solution)
+                .map_err(|why| why.to_string())
+        };
+        self.noting(
+            library
+                .and_then(add)
+                .map_err(|why| format!("The solution is not stored: {why}")),
+        );
     }
 }

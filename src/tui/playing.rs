@@ -225,7 +225,7 @@ impl Playing {
             (hint, look.paint(Color::Magenta))
         } else if warns && self.is_lost() {
             let cause = if self.dead_boxes.is_some() {
-                ": the boxes marked X are dead"
+                ": the boxes marked X cannot all reach goals"
             } else {
                 ""
             };

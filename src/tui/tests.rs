@@ -323,3 +323,28 @@ fn a_large_level_scrolls_and_every_screen_fits_any_window() {
     }
     sitting.shows("@ o o").lacks("$").press("j").shows("@ * ##");
 }
+
+#[test]
+fn a_level_that_starts_solved_gets_a_hint_to_leave_and_come_back() {
+    let folder = TempDir::new().unwrap();
+    let mut sitting = Sitting::new("######\n#    #\n#@*  #\n#    #\n######\n", &folder);
+    sitting
+        .press("\n")
+        .lacks("Solved")
+        .press("i")
+        .shows("This is optimal: 2 pushes");
+    sitting.press("ii").shows("Solved in 2 pushes");
+}
+
+#[test]
+fn a_solution_that_a_damaged_library_cannot_take_is_not_dropped_in_silence() {
+    let folder = TempDir::new().unwrap();
+    fs::write(
+        folder.path().join("library.sqlite"),
+        "no database ".repeat(100),
+    )
+    .unwrap();
+    Sitting::new(ROOM, &folder)
+        .press("\nll")
+        .shows("The solution is not stored");
+}

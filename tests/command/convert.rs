@@ -130,6 +130,12 @@ fn the_input_is_replaced_only_if_nothing_is_lost() {
         let run = sandbox.run(&format!("convert a --output a {flags}"));
         assert_eq!((run.status, sandbox.read("a")), (status, rich()), "{flags}");
     }
+    assert_eq!(
+        sandbox
+            .run("convert starter.xsb --output starter.xsb --normalize --to sok")
+            .status,
+        2
+    );
 }
 
 #[test]
