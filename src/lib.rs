@@ -29,6 +29,7 @@ mod store;
 #[cfg(test)]
 mod testing;
 mod tui;
+mod web;
 
 pub use format::{
     Collection, Entry, FormatError, InvalidLevel, MovesError, StoredSolution, parse_lurd,

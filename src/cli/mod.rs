@@ -15,6 +15,7 @@ mod list;
 mod metrics;
 mod optimize;
 mod play;
+mod serve;
 mod settings;
 mod signals;
 mod solve;
@@ -64,6 +65,8 @@ enum Command {
     Generate(generate::Args),
     /// Play levels in the terminal, with hints, or watch their solutions
     Play(play::Args),
+    /// Serve a local web page: solve, edit and play levels, and watch jobs
+    Serve(serve::Args),
     /// Compare settings and solvers on sets of levels, as a TOML file says
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Library(command) => library::run(&command),
         Command::Generate(args) => generate::run(&args),
         Command::Play(args) => play::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Experiment(command) => experiment::run(&command),
         Command::Completions { shell } => print_completions(shell),
         Command::HoldClipboard => Ok(clipboard::hold()),

@@ -10,7 +10,7 @@ mod tests;
 
 pub use known::hint_from_known;
 pub use referee::Referee;
-pub use search::hint_by_search;
+pub use search::{hint_by_search, hint_by_search_within};
 
 use crate::level::{Direction, Square};
 

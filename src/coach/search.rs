@@ -1,11 +1,12 @@
 //! Hints from the solver, which takes the situation as a level of its own.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::{Hint, Situation};
-use crate::job::config::{Config, Size};
-use crate::job::{Outcome, machine, solve_until};
+use crate::job::config::Config;
+use crate::job::{Outcome, solve_watched};
 use crate::level::Level;
 use crate::optimize::{Effort, keep_pushing_same_box};
 
@@ -21,6 +22,17 @@ pub fn hint_by_search(
     time: Duration,
     cancel: &AtomicBool,
 ) -> Hint {
+    hint_by_search_within(level, situation, time, MOST_BYTES, cancel)
+}
+
+/// The same, in at most `bytes` of memory.
+pub fn hint_by_search_within(
+    level: &Level,
+    situation: &Situation,
+    time: Duration,
+    bytes: u64,
+    cancel: &AtomicBool,
+) -> Hint {
     let Some(here) = level.with_pieces(&situation.boxes, situation.player) else {
         return Hint::Nothing;
     };
@@ -30,7 +42,6 @@ pub fn hint_by_search(
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let config = Config {
-        memory: Some(Size::from_bytes(machine::resident_bytes() + MOST_BYTES)),
         threads: Some((cores - 1).max(1)),
         time_limit: time.into(),
         // The solver's own final pass would outlast a cancellation.
@@ -38,7 +49,15 @@ pub fn hint_by_search(
         start_with_end_position: true,
         ..Config::default()
     };
-    let (solution, is_optimal) = match solve_until(&here, &config, cancel).map(|a| a.outcome) {
+    let (solution, is_optimal) = match solve_watched(
+        &here,
+        &config,
+        Some(bytes.min(MOST_BYTES)),
+        cancel,
+        &OnceLock::new(),
+    )
+    .map(|a| a.outcome)
+    {
         Ok(Outcome::Optimal(solution)) => (solution, true),
         Ok(Outcome::Unsolvable) => return Hint::Lost,
         Ok(Outcome::Solved(solution, _)) if !cancel.load(Relaxed) => (solution, false),

@@ -20,6 +20,7 @@ pub mod worker;
 use std::path::PathBuf;
 
 pub use error::ExperimentError;
+pub use folder::{finished_runs, holds_experiment};
 pub use plan::Run;
 
 use folder::{LastRun, RunFolder};

@@ -36,7 +36,7 @@ pub use record::{Record, fingerprint};
 pub use run::{Ending, Observer};
 pub use selection::Selection;
 pub use setup::{Job, Stored};
-pub use single::{solve, solve_until};
+pub use single::{solve, solve_watched};
 pub use source::Source;
 
 type Result<T> = std::result::Result<T, JobError>;

@@ -30,6 +30,16 @@ impl Outcome {
         }
     }
 
+    /// Its `status` in JSON.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Optimal(_) => "optimal",
+            Self::Solved(..) => "solved",
+            Self::Unsolvable => "unsolvable",
+            Self::Stopped(_) => "stopped",
+        }
+    }
+
     /// The limit that ended the work early.
     pub fn limit(&self) -> Option<Limit> {
         match self {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use super::attempt::Attempt;
@@ -11,7 +11,7 @@ use super::folder::cache::ScratchFolder;
 use super::machine::{self, Limits};
 use super::{Answer, JobError, Limit, Outcome};
 use crate::level::Level;
-use crate::search::{Pace, Report};
+use crate::search::{Gauge, Pace, Report};
 use crate::store::filesystem::RealFileSystem;
 use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store};
 
@@ -20,11 +20,24 @@ use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store};
 /// Tables that outgrow memory go to a private folder in the user's cache folder, which is
 /// removed at the end. The memory limit covers the whole process, the caller's data included.
 pub fn solve(level: &Level, config: &Config) -> Result<Answer, JobError> {
-    solve_until(level, config, &AtomicBool::new(false))
+    solve_watched(
+        level,
+        config,
+        None,
+        &AtomicBool::new(false),
+        &OnceLock::new(),
+    )
 }
 
-/// The same, where setting `stop` acts as the time limit does.
-pub fn solve_until(level: &Level, config: &Config, stop: &AtomicBool) -> Result<Answer, JobError> {
+/// The same, where setting `stop` acts as the time limit does, and `gauge` is given what another
+/// thread can watch. `own_bytes` are for this search alone, in place of the limit on the process.
+pub fn solve_watched(
+    level: &Level,
+    config: &Config,
+    own_bytes: Option<u64>,
+    stop: &AtomicBool,
+    gauge: &OnceLock<Arc<Gauge>>,
+) -> Result<Answer, JobError> {
     config.validate()?;
     let started = Instant::now();
     let numbered = match config.orders().0 {
@@ -38,7 +51,10 @@ pub fn solve_until(level: &Level, config: &Config, stop: &AtomicBool) -> Result<
     let level = numbered.as_ref().unwrap_or(level);
     let limits = Limits::resolve(config, &machine::cache_folder(), 0);
     let Some(plan) = MemoryPlan::new(
-        config.planned_memory(level, machine::memory_left(limits.memory)),
+        config.planned_memory(
+            level,
+            own_bytes.unwrap_or_else(|| machine::memory_left(limits.memory)),
+        ),
         limits.threads,
     ) else {
         return Ok(answer(
@@ -54,6 +70,7 @@ pub fn solve_until(level: &Level, config: &Config, stop: &AtomicBool) -> Result<
         Arc::new(Store::new(plan, folder)),
         Arc::default(),
     );
+    gauge.get_or_init(|| Arc::clone(&attempt.gauge));
     let time = config.time_limit.total();
     let pace = Pace {
         stop_at: time.and_then(|time| started.checked_add(time)),

@@ -19,6 +19,10 @@ pub struct Item {
 }
 
 impl Item {
+    pub fn new(entry: Entry) -> Self {
+        Self::answered(entry, None, Objective::Pushes)
+    }
+
     /// With what a search under `objective` has found and proved.
     pub fn answered(entry: Entry, answer: Option<&Answer>, objective: Objective) -> Self {
         let solution = answer.and_then(|answer| answer.outcome.solution());
@@ -61,7 +65,7 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn read(source: &Source) -> Result<Self, JobError> {
-        let item = |entry: Result<Entry, _>| Ok(Item::answered(entry?, None, Objective::Pushes));
+        let item = |entry: Result<Entry, _>| entry.map(Item::new);
         Ok(Self {
             name: source.name.clone(),
             items: source

@@ -28,6 +28,6 @@ pub use layers::Pool;
 pub use pace::Pace;
 pub use parallel::side_by_side;
 pub use prover::{Collected, Prover, ProverSetup, Round, SavedProver, Verdict, prover};
-pub use report::{OpenRound, Report, RoundRecord};
+pub use report::{OpenRound, Report, RoundRecord, SideReport};
 pub use space::{Kernel, Metric, Puzzle, Space};
 pub use vicinity::{ANYWHERE, Probe, Vicinity};

@@ -45,6 +45,8 @@ pub fn run(app: &mut App, stop: &AtomicBool) -> io::Result<()> {
     let _restore = Restore;
     let mut terminal = ratatui::try_init()?;
     let outcome = serve(app, &mut terminal, stop);
+    // The player has seen it; what saving has to say comes next.
+    app.take_notice();
     app.leave_board();
     // Dropping a terminal that is gone would print to it, and panic.
     if terminal.show_cursor().is_err() {

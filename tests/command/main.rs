@@ -27,6 +27,7 @@ mod play;
 mod report;
 mod resume;
 mod rounds;
+mod serve;
 mod signals;
 mod solve;
 mod status;

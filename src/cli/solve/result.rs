@@ -35,14 +35,14 @@ pub struct Line<'a> {
 
 /// The word for a result, and its exit status. Without an answer, the level is invalid.
 pub fn classify(answer: Option<&Answer>) -> (&'static str, Status) {
-    match answer.map(|answer| &answer.outcome) {
-        Some(Outcome::Optimal(_)) => ("optimal", Status::Success),
-        Some(Outcome::Solved(_, None)) => ("solved", Status::Success),
-        Some(Outcome::Solved(_, Some(_))) => ("solved", Status::Limit),
-        Some(Outcome::Unsolvable) => ("unsolvable", Status::Unsolvable),
-        Some(Outcome::Stopped(_)) => ("stopped", Status::Limit),
-        None => ("invalid", Status::Invalid),
-    }
+    let Some(Answer { outcome, .. }) = answer else {
+        return ("invalid", Status::Invalid);
+    };
+    let status = match outcome {
+        Outcome::Unsolvable => Status::Unsolvable,
+        _ => outcome.limit().map_or(Status::Success, |_| Status::Limit),
+    };
+    (outcome.name(), status)
 }
 
 impl<'a> Line<'a> {

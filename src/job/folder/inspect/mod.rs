@@ -22,7 +22,7 @@ use super::{Checkpoint, layout};
 use crate::format::Entry;
 use crate::job::config::Config;
 use crate::job::record::Record;
-use crate::job::{Answer, JobError, Limit, Progress, Result, Selection, Source};
+use crate::job::{Answer, BoundsAt, JobError, Limit, Progress, Result, Selection, Source, history};
 use crate::search::Report;
 
 /// Before each further look at a running job. A writer that makes or removes the whole folder
@@ -70,6 +70,8 @@ pub struct LevelView {
     pub stage: Stage,
     pub search: Report,
     pub round: Option<RoundForecast>,
+    /// Both bounds against time, up to now.
+    pub bounds: Vec<BoundsAt>,
 }
 
 impl LevelView {
@@ -172,6 +174,7 @@ impl Snapshot {
                 stage: Stage::Unrecorded,
                 search: Report::default(),
                 round: None,
+                bounds: Vec::new(),
             });
         };
         let (mut record, mut stage) = self
@@ -184,6 +187,12 @@ impl Snapshot {
             if live.seconds >= record.seconds {
                 record.note_progress(live.search.clone(), live.seconds);
                 record.search = live.search;
+                history::add(
+                    &mut record.bounds,
+                    live.seconds,
+                    live.lower_bound,
+                    live.best,
+                );
                 record.open_round = live.round.or(record.open_round);
             }
         }
@@ -194,6 +203,7 @@ impl Snapshot {
             stop: record.stop,
             stage,
             round: RoundForecast::of(&record),
+            bounds: record.bounds,
             search: record.search,
         })
     }
@@ -243,6 +253,10 @@ fn further_looks(job: &Path) -> impl Iterator<Item = ()> {
         }
         Some(())
     })
+}
+
+pub fn holds_job(path: &Path) -> bool {
+    claim::contents(path).is_ok_and(|contents| contents == Contents::Job)
 }
 
 fn expect_job(path: &Path) -> Result<()> {
