@@ -17,6 +17,7 @@ import { showSolution } from "./viewer.js";
  */
 
 let runId = 0;
+let isStarting = false;
 
 /** @param {boolean} isRunning */
 function setRunning(isRunning) {
@@ -91,7 +92,10 @@ async function solve() {
     if (input(key).value.trim()) settings[key] = input(key).value.trim();
   }
   const request = { level: toDrawing(stage.level), settings };
-  const { id } = await ask("runs", request);
+  // A double click must not start a second search, which Stop would miss.
+  if (isStarting) return;
+  isStarting = true;
+  const { id } = await ask("runs", request).finally(() => (isStarting = false));
   sessionStorage.setItem("run", String(id));
   await follow(id, request);
 }

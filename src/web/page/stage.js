@@ -67,7 +67,11 @@ export function redraw() {
 }
 
 export function startStage() {
-  document.getElementsByName("mode").forEach((radio) => radio.addEventListener("change", redraw));
+  for (const radio of document.getElementsByName("mode")) {
+    radio.addEventListener("change", redraw);
+    // After a click the arrows are meant for the board. A click that a key caused has no count.
+    radio.addEventListener("click", (event) => event.detail > 0 && canvas.focus({ preventScroll: true }));
+  }
   on("dead", "change", redraw);
   addEventListener("resize", redraw);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
