@@ -87,7 +87,12 @@ pub fn holds_experiment(dir: &Path) -> bool {
 
 /// Every result in the folder, whatever file and build it came from.
 pub fn finished_runs(dir: &Path) -> impl Iterator<Item = RunResult> {
-    let runs = dir.join(RUNS).read_dir().into_iter().flatten().flatten();
+    let runs = Some(dir.join(RUNS)).filter(|runs| !runs.is_symlink());
+    let runs = runs
+        .and_then(|runs| runs.read_dir().ok())
+        .into_iter()
+        .flatten()
+        .flatten();
     let folders = runs.filter(|run| run.file_type().is_ok_and(|kind| kind.is_dir()));
     folders.filter_map(move |run| RunFolder::new(dir, run.file_name().to_str()?).result())
 }

@@ -182,6 +182,20 @@ pub fn convert(request: &Conversion) -> Result<Value, Refusal> {
         request.level.title.replace(char::is_control, " "),
         Ok(level),
     );
+    if entry.level.as_ref().is_ok_and(Level::is_numbered) {
+        let Drawing {
+            box_order,
+            goal_order,
+            ..
+        } = &request.level;
+        for (key, order) in [("boxorder:", box_order), ("goalorder:", goal_order)] {
+            entry.notes.push(
+                order
+                    .iter()
+                    .fold(key.into(), |line, number| format!("{line} {number}")),
+            );
+        }
+    }
     let mut writer = Writer::begin(&mut text, format, &[]).map_err(Refusal::fault)?;
     writer.add(&entry).map_err(Refusal::bad)?;
     let lost: Vec<_> = writer

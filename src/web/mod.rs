@@ -48,6 +48,7 @@ pub struct Site {
 pub fn serve(listener: TcpListener, site: Site, stop: &AtomicBool) -> io::Result<()> {
     let site = Arc::new(site);
     let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(MOST_CONNECTIONS)
         .enable_all()
         .build()?;
     let served = runtime.block_on(accept(listener, Arc::clone(&site), stop));
@@ -92,7 +93,7 @@ async fn respond(
     site: Arc<Site>,
     uploads: Arc<Semaphore>,
 ) -> Result<Response<Full<Bytes>>, Infallible> {
-    Ok(answer(request, site, &uploads)
+    Ok(answer(request, site, uploads)
         .await
         .unwrap_or_else(Reply::from)
         .into())
@@ -101,7 +102,7 @@ async fn respond(
 async fn answer(
     request: Request<Incoming>,
     site: Arc<Site>,
-    uploads: &Semaphore,
+    uploads: Arc<Semaphore>,
 ) -> Result<Reply, Refusal> {
     let (head, body) = request.into_parts();
     guard::admit(&head.headers)?;
@@ -119,8 +120,8 @@ async fn answer(
     let is_large = size
         .upper()
         .is_none_or(|most| most > MOST_HEAD_BYTES as u64);
-    let _turn = if is_large {
-        uploads.acquire().await.ok()
+    let turn = if is_large {
+        uploads.acquire_owned().await.ok()
     } else {
         None
     };
@@ -128,7 +129,11 @@ async fn answer(
     let body =
         body.map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request is unfinished"))?;
     let body = body.map_err(|_| too_large())?.to_bytes();
-    let work = move || routes::route(&site, head.method.as_str(), head.uri.path(), &body);
+    // The work goes on even if the client has gone, and keeps its turn until then.
+    let work = move || {
+        let _turn = turn;
+        routes::route(&site, head.method.as_str(), head.uri.path(), &body)
+    };
     tokio::task::spawn_blocking(work)
         .await
         .map_err(Refusal::fault)?

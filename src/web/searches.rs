@@ -33,6 +33,7 @@ const SETTINGS: [&str; 7] = [
 /// A look at a run waits this long for its end, so that a quick result comes without polling.
 const WAIT_FOR_END: Duration = Duration::from_millis(250);
 const HINT_TIME: Duration = Duration::from_secs(5);
+const MOST_MOVES: usize = 100_000;
 const MOST_ENDED_RUNS: usize = 16;
 /// Kept back from the searches, for requests, but at most a quarter.
 const SERVING_BYTES: u64 = 96 << 20;
@@ -238,6 +239,15 @@ impl Searches {
     }
 
     pub fn hint(&self, request: &HintRequest) -> Result<Value, Refusal> {
+        // Run lengths could make a few bytes stand for millions of moves.
+        if request.moves.len() > MOST_MOVES
+            || !request.moves.bytes().all(|sign| sign.is_ascii_alphabetic())
+        {
+            return Err(Refusal::bad(format_args!(
+                "the moves must be plain letters, {MOST_MOVES} at most"
+            )));
+        }
+        let _seat = self.seat()?;
         let level = Arc::new(request.level.level()?);
         let steps = if request.moves.is_empty() {
             Vec::new()
@@ -246,7 +256,6 @@ impl Searches {
         };
         let game = Game::after(Arc::clone(&level), steps, usize::MAX)
             .ok_or_else(|| Refusal::bad("one of the moves is blocked"))?;
-        let _seat = self.seat()?;
         Ok(
             match hint_by_search_within(
                 &level,

@@ -104,3 +104,13 @@ pageTest("a level is played by hand, with undo and a hint", async (page) => {
   await expectBoard(page, END);
   await expectText(page, "#play-status", /solved/i);
 });
+
+pageTest("an open level is solved as it is drawn, and its verdict goes with it", async (page) => {
+  await page.fill("#paste", ["#####", "#@ --", "#. $-", "#####"].join("\n"));
+  await page.click("#load");
+  await expectText(page, "#validity", /has a gap/);
+  await page.click("#solve");
+  await expectText(page, "#run-status", /^Optimal: the fewest pushes are 2/);
+  await paste(page, START);
+  assert.equal(await page.textContent("#run-status"), "");
+});

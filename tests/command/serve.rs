@@ -129,6 +129,12 @@ fn a_level_is_opened_checked_solved_hinted_and_saved() {
             .feed("solve - --json", saved["text"].as_str().unwrap());
         assert_eq!(solved.column("pushes"), [2]);
     }
+    let rows = ["#######", "#@$ . #", "# $ . #", "#######"];
+    let numbered =
+        json!({ "title": "Two", "rows": rows, "box_order": [1, 2], "goal_order": [2, 1] });
+    let (_, saved) = server.post("convert", json!({ "level": numbered, "format": "sok" }));
+    let (_, reopened) = server.ask("POST /api/open", saved["text"].as_str().unwrap());
+    assert_eq!(reopened[0]["level"], numbered);
 }
 
 #[test]
@@ -205,6 +211,11 @@ fn bad_foreign_and_oversized_requests_are_refused() {
             "hint",
             json!({ "level": { "rows": ROOM }, "moves": "l" }),
             "blocked",
+        ),
+        (
+            "hint",
+            json!({ "level": { "rows": ROOM }, "moves": "8000000(ud)" }),
+            "plain letters",
         ),
         (
             "convert",

@@ -9,6 +9,8 @@ import { modes, redraw, setLevel, stage } from "./stage.js";
 /** @typedef {import("./level.js").Level} Level */
 
 const MOST_UNDOS = 200;
+/** Files use it for a piece without a number. */
+const OLD_UNNUMBERED = 99;
 /** @type {Level[]} */
 const earlier = [];
 let cursor = 0;
@@ -34,7 +36,8 @@ function undo() {
 function paint(level, at) {
   const [old, tool] = [level.squares[at], chosen("tool")];
   if (!old) return;
-  const number = Math.max(0, Math.floor(input("number").valueAsNumber || 0));
+  const typed = Math.max(0, Math.floor(input("number").valueAsNumber || 0));
+  const number = typed === OLD_UNNUMBERED ? 0 : typed;
   const piece = old.box !== null && select("numbered").value === "either" ? "box" : "goal";
   level.squares[at] =
     {

@@ -1,6 +1,6 @@
 // Moves on a copy of a level, which can be taken back.
 
-import { FLOOR, beside, copyOf } from "./level.js";
+import { FLOOR, beside, copyOf, floorOf } from "./level.js";
 
 export class Game {
   /** @param {import("./level.js").Level} level */
@@ -52,16 +52,8 @@ export class Game {
 
   /** Pieces that the player can never get to are decoration, and do not count. */
   isFinished() {
-    const { level } = this;
-    const floor = new Set([level.player]);
-    for (const at of floor) {
-      const square = level.squares[at];
-      if (square?.box !== square?.goal) return false;
-      for (const next of Array.from("lurd", (letter) => beside(level, at, letter))) {
-        if (level.squares[next]?.wall === false) floor.add(next);
-      }
-    }
-    return this.pushes > 0;
+    const { squares } = this.level;
+    return this.pushes > 0 && [...floorOf(this.level)].every((at) => squares[at]?.box === squares[at]?.goal);
   }
 
   /** The squares that `moves` cross before their first push, and that push's box. @param {Iterable<string>} moves */

@@ -29,7 +29,29 @@ export function fromDrawing({ title, rows, box_order, goal_order }) {
     box: "$*".includes(sign) ? (box_order[boxes++] ?? 0) : null,
     goal: ".*+".includes(sign) ? (goal_order[goals++] ?? 0) : null,
   }));
-  return { title, width, squares, player: signs.search(/[@+]/) };
+  const level = { title, width, squares, player: signs.search(/[@+]/) };
+  // Where the wall has a gap, the end of a short row acts as wall.
+  const isDrawn = (/** @type {number} */ at) => at % width < (rows[Math.floor(at / width)]?.length ?? 0);
+  for (const at of floorOf(level, isDrawn)) {
+    if (!isDrawn(at)) squares[at] = { ...FLOOR, wall: true };
+  }
+  return level;
+}
+
+/**
+ * The squares that the player reaches with the boxes gone.
+ * @param {Level} level
+ * @param {(at: number) => boolean} goesOn Whether the way leads on from a square.
+ */
+export function floorOf(level, goesOn = () => true) {
+  const floor = new Set(level.player < 0 ? [] : [level.player]);
+  for (const at of floor) {
+    for (const letter of goesOn(at) ? "lurd" : "") {
+      const next = beside(level, at, letter);
+      if (level.squares[next]?.wall === false) floor.add(next);
+    }
+  }
+  return floor;
 }
 
 /**
@@ -37,8 +59,12 @@ export function fromDrawing({ title, rows, box_order, goal_order }) {
  * @returns {Drawing}
  */
 export function toDrawing(level) {
+  // Spaces at the edge would not be read as floor.
+  const floor = floorOf(level);
+  const [width, last] = [level.width, level.squares.length - level.width];
+  const isOpen = [...floor].some((at) => at % width === 0 || (at + 1) % width === 0 || at < width || at >= last);
   const signs = level.squares.map(({ wall, box, goal }, at) => {
-    const pair = wall ? "##" : box !== null ? "$*" : at === level.player ? "@+" : " .";
+    const pair = wall ? "##" : box !== null ? "$*" : at === level.player ? "@+" : isOpen && floor.has(at) ? "-." : " .";
     return pair.charAt(goal === null ? 0 : 1);
   });
   const row = (/** @type {number} */ y) => signs.slice(y * level.width, (y + 1) * level.width).join("");

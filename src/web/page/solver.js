@@ -1,7 +1,7 @@
 // Starts a search on the server and follows it. The run is the server's, so a reload loses nothing.
 
 import { ask } from "./api.js";
-import { button, element, input, on, select, table } from "./dom.js";
+import { button, element, input, make, on, select, table } from "./dom.js";
 import { remember } from "./editor.js";
 import { fromDrawing, toDrawing } from "./level.js";
 import { setLevel, setMode, stage } from "./stage.js";
@@ -17,6 +17,8 @@ import { showSolution } from "./viewer.js";
  */
 
 let runId = 0;
+/** A result waits for the user, who has gone on to another level. */
+let isOffering = false;
 let isStarting = false;
 
 /** @param {boolean} isRunning */
@@ -54,14 +56,46 @@ function showProgress(look, unit) {
   );
 }
 
+/** @param {Request} request */
+function isInHand({ level }) {
+  return JSON.stringify(toDrawing(stage.level)) === JSON.stringify(toDrawing(fromDrawing(level)));
+}
+
+/** @param {Request} request */
+const unitOf = ({ settings }) => (settings.objective === "moves" ? "moves" : "pushes");
+
+/**
+ * A verdict is only ever shown beside its own level, and the user's other work is not replaced unasked.
+ * @param {Request} request
+ * @param {Look} look
+ * @param {Result} result
+ */
+function conclude(request, look, result) {
+  if (!isInHand(request)) {
+    const onclick = () => {
+      remember();
+      setLevel(fromDrawing(request.level));
+      conclude(request, look, result);
+    };
+    element("run-status").textContent = "The search of another level has ended.";
+    element("run").replaceChildren(make("button", { onclick }, "Show that level and its result"));
+    isOffering = true;
+    return;
+  }
+  isOffering = false;
+  element("run-status").textContent = verdict(result, unitOf(request));
+  showProgress(look, unitOf(request));
+  if (!result.solution) return;
+  showSolution(result.solution);
+  setMode("view");
+}
+
 /**
  * @param {number} id
  * @param {Request} request
  */
-async function follow(id, { level, settings }) {
-  runId = id;
-  const unit = settings.objective === "moves" ? "moves" : "pushes";
-  const isInHand = () => JSON.stringify(toDrawing(stage.level)) === JSON.stringify(toDrawing(fromDrawing(level)));
+async function follow(id, request) {
+  [runId, isOffering] = [id, false];
   element("run-status").textContent = "Searching…";
   setRunning(true);
   try {
@@ -69,16 +103,10 @@ async function follow(id, { level, settings }) {
     let look;
     do {
       look = await ask(`runs/${id}`);
-      showProgress(look, unit);
+      showProgress(look, unitOf(request));
+      element("run-status").textContent = isInHand(request) ? "Searching…" : "Searching another level…";
     } while (!look.result);
-    element("run-status").textContent = verdict(look.result, unit);
-    if (!look.result.solution) return;
-    if (!isInHand()) {
-      remember();
-      setLevel(fromDrawing(level));
-    }
-    showSolution(look.result.solution);
-    setMode("view");
+    conclude(request, look, look.result);
   } finally {
     setRunning(false);
   }
@@ -101,6 +129,11 @@ async function solve() {
 }
 
 export function startSolver() {
+  addEventListener("levelchange", () => {
+    if (isOffering || button("solve").disabled) return;
+    element("run-status").textContent = "";
+    element("run").replaceChildren();
+  });
   on("solve", "click", solve);
   on("stop", "click", () => ask(`runs/${runId}/stop`, {}));
 }
@@ -114,11 +147,5 @@ export async function resumeRun() {
   if (!run || runId) return;
   /** @type {Request} */
   const request = await ask(`runs/${run.id}/level`);
-  const isInHand = String(toDrawing(fromDrawing(request.level)).rows) === String(toDrawing(stage.level).rows);
-  if (!run.running && !isInHand) return;
-  if (!isInHand) {
-    remember();
-    setLevel(fromDrawing(request.level));
-  }
-  await follow(run.id, request);
+  if (run.running || isInHand(request)) await follow(run.id, request);
 }

@@ -28,6 +28,7 @@ export function setLevel(level) {
   [stage.level, deadSquares] = [level, []];
   element("title").textContent = level.title || "Untitled";
   Object.values(modes).forEach((mode) => mode.reset());
+  dispatchEvent(new Event("levelchange"));
   redraw();
   void attempt(check);
 }
