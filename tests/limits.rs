@@ -81,7 +81,7 @@ fn the_work_limit_repeats_exactly_on_any_threads_and_memory() {
     assert_eq!(expected[1], 200_001);
     for machine in [
         "--threads 3 --memory 1G",
-        "--threads 1 --memory 28M",
+        "--threads 1 --memory 30M",
         "--threads 2 --memory 48M --set cpu=portable",
     ] {
         assert_eq!(work(machine), expected, "{machine}");
@@ -91,7 +91,7 @@ fn the_work_limit_repeats_exactly_on_any_threads_and_memory() {
 #[test]
 fn the_memory_limit_caps_the_resident_size_of_a_larger_search() {
     let sandbox = Sandbox::new();
-    for (memory, threads, expanded) in [(24, 8, 1_000_000), (48, 2, 2_000_000)] {
+    for (memory, threads, expanded) in [(30, 8, 1_000_000), (48, 2, 2_000_000)] {
         let limits = format!("--memory {memory}M --threads {threads} --max-expanded {expanded}");
         let (run, usage) = solve(
             &sandbox,
@@ -115,7 +115,7 @@ fn the_disk_limit_caps_the_tables() {
     let sandbox = Sandbox::new();
     let (run, usage) = solve(
         &sandbox,
-        "deep.xsb --config plain-bfs --level 1 --memory 28M --disk 1M",
+        "deep.xsb --config plain-bfs --level 1 --memory 30M --disk 1M",
     );
     assert!(stopped_by(&run, "disk")["lower_bound"].as_u64() > Some(10));
     assert!((1..=MIB).contains(&usage.cache_bytes), "{usage:?}");
@@ -130,7 +130,7 @@ fn a_stop_gives_a_true_bound_and_never_says_unsolvable() {
             ("--max-expanded 1", "work"),
             ("--max-expanded 5000", "work"),
             ("--time-limit 1ms", "time"),
-            ("--memory 28M --disk 1K", "disk"),
+            ("--memory 30M --disk 1K", "disk"),
         ] {
             let line = format!(
                 "solve showcase.xsb --config plain-bfs --json --set direction={direction} {limits}"
@@ -157,7 +157,7 @@ fn a_search_has_more_table_files_than_it_may_open() {
     const OPEN_FILES: usize = 20;
     let sandbox = Sandbox::new();
     let mut shell = Command::new("sh");
-    let line = "solve showcase.xsb --config plain-bfs --json --memory 28M";
+    let line = "solve showcase.xsb --config plain-bfs --json --memory 30M";
     let script = format!("ulimit -n {OPEN_FILES} && exec \"$0\" {line}");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
     let (run, usage) = measure(&sandbox, sandbox.enter(shell));

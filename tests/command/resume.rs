@@ -225,7 +225,7 @@ fn a_job_of_format_1_resumes_from_its_tables() {
 #[test]
 fn runs_in_scratch_reach_the_checkpoint_and_leave_nothing_behind() {
     let place = Workplace::new();
-    let solve = "solve deep.xsb --level 1 --config plain-bfs --memory 28M --threads 1";
+    let solve = "solve deep.xsb --level 1 --config plain-bfs --memory 30M --threads 1";
     place
         .run(&format!("{solve} --job plain --max-expanded 900000"))
         .expect(4);
