@@ -133,7 +133,7 @@ impl FeatureSearch {
             self.planning_steps +=
                 (self.space.board.cell_count() * self.space.board.goals.len() * 20) as u64;
             let scorer = Scorer::new(&self.space, side, plan, Arc::clone(&self.hotspots));
-            Tree::new(&self.space, self.strategy, scorer)
+            Tree::new(&self.space, self.strategy, scorer, self.most_bytes)
         });
         match tree.grow(estimator) {
             Grown::Found(pushes) => Some(Ending::Found(pushes)),

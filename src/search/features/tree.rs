@@ -1,5 +1,6 @@
 //! The states that one feature-space search has reached, and its choice of the next.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -13,8 +14,10 @@ use crate::prune::{CellFreeze, Estimator, Geometry};
 use crate::search::Space;
 use crate::store::Key;
 
-/// A state keeps this many of its moves, besides the advised ones.
-const MOST_MOVES: usize = 150;
+/// A state keeps its best moves besides the advised ones: as many of these as leave room for
+/// `WANTED_STATES`, since depth is worth more than breadth.
+const KEPT_MOVES: RangeInclusive<usize> = 12..=150;
+const WANTED_STATES: usize = 5_000;
 /// A cell loses its turn after this many moves that lead nowhere.
 const MOST_TRIES: usize = 12;
 /// Under a bound, the most pushes of a move that may bring its box no nearer, unless it packs.
@@ -70,13 +73,16 @@ pub struct Tree {
     roots: Vec<Position>,
     position: Position,
     children: Vec<Child>,
+    kept_moves: usize,
     tests: u64,
     turn: u64,
 }
 
 impl Tree {
-    pub fn new(space: &Arc<Space>, strategy: Strategy, scorer: Scorer) -> Self {
+    pub fn new(space: &Arc<Space>, strategy: Strategy, scorer: Scorer, bytes: usize) -> Self {
+        let fitting = bytes / (WANTED_STATES * 2 * size_of::<Move>());
         Self {
+            kept_moves: fitting.clamp(*KEPT_MOVES.start(), *KEPT_MOVES.end()),
             space: Arc::clone(space),
             strategy,
             scorer,
@@ -295,7 +301,7 @@ impl Tree {
             let child = self.children[at];
             let advice = Advice::on(&child, now);
             let is_advised = advisors.would_give(advice);
-            if !is_advised && order >= MOST_MOVES {
+            if !is_advised && order >= self.kept_moves {
                 continue;
             }
             // Other moves are tested only if they are played.
