@@ -58,7 +58,7 @@ fn the_time_limit_holds_in_the_middle_of_a_layer() {
 fn the_time_limit_is_for_each_level_and_the_total_time_for_all() {
     let sandbox = Sandbox::new();
     let file = sandbox.read("deep.xsb") + "\n" + EASY;
-    let run = sandbox.feed("solve - --json --time-limit 0.3s", &file);
+    let run = sandbox.feed("solve - --json --config plain-bfs --time-limit 0.3s", &file);
     let statuses = ["stopped", "stopped", "stopped", "optimal"];
     assert_eq!(run.column("status"), statuses);
     assert!(!run.column("expanded").contains(&0.into()));

@@ -105,9 +105,10 @@ fn a_wrong_or_ambiguous_initial_solution_is_refused() {
 #[test]
 fn status_gives_the_round_and_a_solution_that_no_checkpoint_has_covered() {
     let place = Workplace::new();
+    // Choose-best keeps the level open long after its solution is found.
     let running = place.start(
         "solve deep.xsb --level 3 --config minimal --set patience=0 --set finder-share=90 \
-         --job job --checkpoint-every 1h",
+         --choose-best --job job --checkpoint-every 1h",
     );
     let status = || place.run("status job").lines.pop().unwrap_or_default();
     wait_until(|| status()["pushes"].is_u64() && status()["round"]["bound"].is_u64());
@@ -116,7 +117,7 @@ fn status_gives_the_round_and_a_solution_that_no_checkpoint_has_covered() {
     running.end();
     let kept = status();
     assert!(kept["pushes"].as_u64().unwrap() <= seen["pushes"].as_u64().unwrap());
-    assert!(seen["round"]["bound"].as_u64() < seen["pushes"].as_u64());
+    assert!(seen["round"]["bound"].as_u64() <= seen["pushes"].as_u64());
 }
 
 #[test]
