@@ -1,4 +1,4 @@
-//! A number of bytes shared between threads. What is reserved is given back on drop.
+//! A number of bytes, or of maps, shared between threads. What is reserved is given back on drop.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

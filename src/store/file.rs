@@ -2,6 +2,9 @@
 //!
 //! A file has a number that no checkpoint has used. It is removed when its last user drops it,
 //! unless the last checkpoint names it.
+//!
+//! A long search makes more files than a process may map. So only some keep their map, and the
+//! others are mapped while they are read.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -16,6 +19,8 @@ const FILE_OVERHEAD: u64 = 4096 + 64;
 /// Bounds what a checkpoint must wait for: in all files, and in one that is being written.
 const MOST_UNSYNCED: u64 = 64 << 20;
 const MOST_UNSYNCED_IN_FILE: u64 = 16 << 20;
+/// How many files of layers stay mapped, and how many of runs.
+pub(super) const MOST_KEPT_MAPS: u64 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -47,6 +52,9 @@ pub struct Folder {
     /// Counts segments that are still in memory too, so that there is room to write them.
     pub disk: Arc<Budget>,
     unsynced: Arc<Budget>,
+    /// Counted apart, since old layers would leave none for runs, and scratch files need theirs.
+    layer_maps: Arc<Budget>,
+    run_maps: Arc<Budget>,
     /// What the files hold now, the most that they have, and what was written to them.
     in_files: Arc<Budget>,
     peak_bytes: AtomicU64,
@@ -78,6 +86,8 @@ impl Folder {
             files,
             disk,
             unsynced: Budget::new(MOST_UNSYNCED),
+            layer_maps: Budget::new(MOST_KEPT_MAPS),
+            run_maps: Budget::new(MOST_KEPT_MAPS),
             in_files: Budget::new(u64::MAX),
             peak_bytes: AtomicU64::new(0),
             bytes_written: AtomicU64::new(0),
@@ -159,7 +169,11 @@ impl Folder {
             self.take_room(&mut room, FILE_OVERHEAD)?;
         }
         let number = self.next_number.fetch_add(1, Relaxed);
-        let scratch = (purpose == Purpose::Run)
+        let kept_map = match purpose {
+            Purpose::Run => self.run_maps.reserve(1),
+            Purpose::Layer | Purpose::Checkpoint => self.layer_maps.reserve(1),
+        };
+        let scratch = (purpose == Purpose::Run && kept_map.is_some())
             .then(|| self.create_in_scratch())
             .flatten();
         let is_scratch = scratch.is_some();
@@ -180,6 +194,7 @@ impl Folder {
             entry,
             purpose,
             is_scratch,
+            kept_map,
             unsynced: self.unsynced.empty(),
         })
     }
@@ -196,7 +211,7 @@ impl Folder {
         file.into_temp_path().keep().ok()
     }
 
-    /// Maps a file that the last checkpoint names.
+    /// Opens a file that the last checkpoint names.
     pub(super) fn reopen(&self, number: u64, length: u64) -> Result<Arc<TableFile>> {
         let entry = self.entry(
             number,
@@ -204,9 +219,9 @@ impl Folder {
             length,
             self.disk.charge(length + FILE_OVERHEAD),
         );
-        let mapping = Mapping::open(&entry.path, length)?;
+        let mapping = entry.map()?;
         let file = Arc::new(TableFile {
-            mapping,
+            kept_map: self.layer_maps.reserve(1).map(|place| (mapping, place)),
             entry,
             is_scratch: false,
             unsynced: Mutex::new(None),
@@ -279,6 +294,12 @@ struct Entry {
     is_kept: AtomicBool,
 }
 
+impl Entry {
+    fn map(&self) -> Result<Arc<Mapping>> {
+        Mapping::open(&self.path, self.length.bytes()).map(Arc::new)
+    }
+}
+
 impl Drop for Entry {
     fn drop(&mut self) {
         if !self.is_kept.load(Relaxed) {
@@ -294,6 +315,7 @@ pub(super) struct NewFile<'a> {
     entry: Entry,
     purpose: Purpose,
     is_scratch: bool,
+    kept_map: Option<Reservation>,
     unsynced: Reservation,
 }
 
@@ -332,6 +354,7 @@ impl NewFile<'_> {
             folder,
             entry,
             is_scratch,
+            kept_map,
             unsynced,
             ..
         } = self;
@@ -339,7 +362,7 @@ impl NewFile<'_> {
         if sync_now {
             folder.sync(&entry.path)?;
         }
-        let mapping = Mapping::open(&entry.path, entry.length.bytes())?;
+        let mapping = entry.map()?;
         if is_scratch {
             // The map keeps the bytes, and without a name the file cannot outlive a kill.
             entry
@@ -347,7 +370,7 @@ impl NewFile<'_> {
                 .store(entry.files.remove(&entry.path).is_ok(), Relaxed);
         }
         Ok(Arc::new(TableFile {
-            mapping,
+            kept_map: kept_map.map(|place| (mapping, place)),
             entry,
             is_scratch,
             unsynced: Mutex::new((!sync_now).then_some(unsynced)),
@@ -355,9 +378,9 @@ impl NewFile<'_> {
     }
 }
 
-/// A finished, mapped file.
+/// A finished file.
 pub(super) struct TableFile {
-    pub mapping: Mapping,
+    kept_map: Option<(Arc<Mapping>, Reservation)>,
     /// No checkpoint can name it.
     pub is_scratch: bool,
     entry: Entry,
@@ -365,6 +388,18 @@ pub(super) struct TableFile {
 }
 
 impl TableFile {
+    /// To be held only while the file is read.
+    pub fn mapping(&self) -> Result<Arc<Mapping>> {
+        match &self.kept_map {
+            Some((mapping, _)) => Ok(Arc::clone(mapping)),
+            None => self.entry.map(),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.entry.length.bytes()
+    }
+
     pub fn path(&self) -> &Path {
         &self.entry.path
     }

@@ -84,11 +84,12 @@ impl<'a> Saver<'a> {
                     file: scratch,
                     place,
                 } => {
+                    let mapping = scratch.mapping()?;
                     let end = (place.start + place.block_bytes) as usize;
                     for start in (place.start as usize..end).step_by(WRITE_SIZE) {
                         let piece = start..end.min(start + WRITE_SIZE);
-                        file.append(&scratch.mapping.bytes()[piece.clone()])?;
-                        scratch.mapping.release(piece);
+                        file.append(&mapping.bytes()[piece.clone()])?;
+                        mapping.release(piece);
                     }
                     &[]
                 }
@@ -134,7 +135,7 @@ impl<'a> Saver<'a> {
         let lengths = self
             .files
             .iter()
-            .map(|(&number, file)| (number, file.mapping.bytes().len() as u64));
+            .map(|(&number, file)| (number, file.len()));
         let saved = SavedFiles {
             lengths: lengths.collect(),
             next_number: folder.next_number.load(Relaxed),
@@ -174,7 +175,7 @@ impl<'a> Loader<'a> {
             .files
             .get(&saved.file)
             .ok_or_else(|| unlisted(saved.file))?;
-        let index = Index::read(&file.mapping, &saved.place, file.path())?;
+        let index = Index::read(&*file.mapping()?, &saved.place, file.path())?;
         if index.key_words > K::WORDS {
             return Err(StoreError::damaged(
                 file.path(),

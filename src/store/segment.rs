@@ -166,6 +166,7 @@ impl<K: Key> Segment<K> {
     pub fn reader(&self) -> Reader<'_, K> {
         Reader {
             segment: self,
+            mapping: None,
             touched: None,
         }
     }
@@ -174,6 +175,8 @@ impl<K: Key> Segment<K> {
 /// Decodes blocks, and releases their mapped pages behind itself.
 pub(super) struct Reader<'a, K> {
     segment: &'a Segment<K>,
+    /// From the first block that is not in memory.
+    mapping: Option<Arc<Mapping>>,
     touched: Option<Range<usize>>,
 }
 
@@ -197,7 +200,11 @@ impl<'a, K: Key> Reader<'a, K> {
             }
             Bytes::Mapped { file, place } => {
                 self.touch(span.within(place.start));
-                (&file.mapping.bytes()[span.within(place.start)], file.path())
+                let mapping = match &self.mapping {
+                    Some(mapping) => mapping,
+                    None => self.mapping.insert(file.mapping()?),
+                };
+                (&mapping.bytes()[span.within(place.start)], file.path())
             }
         };
         codec
@@ -223,10 +230,8 @@ impl<'a, K: Key> Reader<'a, K> {
 
 impl<K> Reader<'_, K> {
     fn release(&mut self) {
-        if let (Some(range), Bytes::Mapped { file, .. }) =
-            (self.touched.take(), &self.segment.bytes)
-        {
-            file.mapping.release(range);
+        if let (Some(range), Some(mapping)) = (self.touched.take(), &self.mapping) {
+            mapping.release(range);
         }
     }
 }

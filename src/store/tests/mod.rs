@@ -1,3 +1,5 @@
+#[cfg(target_os = "linux")]
+mod maps;
 mod sets;
 mod tables;
 
