@@ -1,22 +1,40 @@
-//! Names the commit that the program is built from, for the records of experiments.
+//! Names the commit that the program is built from, for records, results and the library.
 //!
-//! It runs again only when the sources change, so a commit alone rebuilds nothing.
+//! Without `-dirty`, that commit has exactly the sources that were built. A later commit that leaves
+//! them alone rebuilds nothing, since a new binary would make every run of an experiment a new one.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
-const SOURCES: [&str; 3] = ["src", "Cargo.toml", "Cargo.lock"];
+/// All that goes into the program, with the files that it embeds.
+const SOURCES: [&str; 8] = [
+    "src",
+    "build.rs",
+    "Cargo.toml",
+    "Cargo.lock",
+    "configs/minimal.toml",
+    "configs/plain-bfs.toml",
+    "configs/recommended.toml",
+    "levels/pack.sok",
+];
+const DIRTY: &str = "-dirty";
 
 fn main() -> io::Result<()> {
     let mut out = io::stdout();
     for source in SOURCES.iter().filter(|source| Path::new(source).exists()) {
         writeln!(out, "cargo::rerun-if-changed={source}")?;
     }
-    match packaged_commit().or_else(checked_out_commit) {
-        Some(commit) => writeln!(out, "cargo::rustc-env=SOKODEEP_COMMIT={commit}"),
-        None => Ok(()),
+    let commit = packaged_commit().or_else(checked_out_commit);
+    // Empty if it is unknown, so that a variable of this name cannot stand in for it.
+    let commit = commit.unwrap_or_default();
+    if commit.ends_with(DIRTY)
+        && let Some(log) = git(&["rev-parse", "--git-path", "logs/HEAD"])
+    {
+        // Committing the changes gives them a name, and touches none of them.
+        writeln!(out, "cargo::rerun-if-changed={log}")?;
     }
+    writeln!(out, "cargo::rustc-env=SOKODEEP_COMMIT={commit}")
 }
 
 fn packaged_commit() -> Option<String> {
@@ -26,19 +44,20 @@ fn packaged_commit() -> Option<String> {
 }
 
 fn checked_out_commit() -> Option<String> {
-    // A repository further up is another project's.
-    Path::new(".git").exists().then_some(())?;
-    let changes = git(&[&["status", "--porcelain", "--"][..], &SOURCES].concat())?;
+    let status = ["status", "--porcelain", "--untracked-files=normal", "--"];
+    let changes = git(&[&status[..], &SOURCES].concat())?;
     Some(describe(&git(&["rev-parse", "HEAD"])?, !changes.is_empty()))
 }
 
 fn describe(commit: &str, is_dirty: bool) -> String {
-    format!("{commit}{}", if is_dirty { "-dirty" } else { "" })
+    format!("{commit}{}", if is_dirty { DIRTY } else { "" })
 }
 
 fn git(args: &[&str]) -> Option<String> {
     let output = Command::new("git")
-        .arg("--no-optional-locks")
+        // A repository further up, or one that a hook's variables name, is another project's.
+        .args(["--git-dir=.git", "--work-tree=.", "--no-optional-locks"])
+        .env_remove("GIT_INDEX_FILE")
         .args(args)
         .output()
         .ok()?;

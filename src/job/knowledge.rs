@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::builds::Builds;
 use super::config::Config;
 use super::record::{Record, Status};
 use super::{Job, Result};
@@ -46,8 +47,8 @@ pub struct Lesson<'a> {
     pub level: &'a Level,
     pub solution: Option<Solution>,
     pub bound: Option<Bound>,
-    /// Of the program that proved the bound.
-    pub version: &'a str,
+    /// Those that proved the bound.
+    pub builds: Builds,
 }
 
 /// A memory that outlasts jobs. Its faults are its own to report: they stop no search.
@@ -104,7 +105,7 @@ impl Job {
                 level,
                 solution,
                 bound,
-                version: &record.version,
+                builds: record.builds(),
             });
         }
         Ok(())

@@ -4,6 +4,7 @@
 //! [`solve`] is the same search for one level, with nothing kept.
 
 mod attempt;
+pub mod builds;
 pub mod config;
 mod error;
 pub mod export;

@@ -1,11 +1,12 @@
 //! All that is known of one level, in a form that a paper can cite.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::builds::{self, Builds};
 use super::config::{Config, Objective};
 use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result, history};
 use crate::format::{Entry, parse_lurd};
@@ -29,6 +30,11 @@ pub struct Record {
     pub fingerprint: String,
     /// Of the program that last worked on the level.
     pub version: String,
+    #[serde(default)]
+    pub commit: Option<String>,
+    /// The other builds whose work the search has gone on from.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub earlier_builds: BTreeSet<String>,
     pub settings: BTreeMap<String, String>,
     pub status: Status,
     pub solution: Option<String>,
@@ -99,7 +105,9 @@ impl Record {
             level: entry.number,
             title: entry.title.clone(),
             fingerprint: fingerprint(level),
-            version: env!("CARGO_PKG_VERSION").into(),
+            version: builds::VERSION.into(),
+            commit: builds::commit(),
+            earlier_builds: BTreeSet::new(),
             settings: config.to_map(),
             status: Status::Stopped,
             solution: None,
@@ -128,10 +136,25 @@ impl Record {
 
     /// Marks the level as taken up again, by this program under `config`.
     pub fn reopen(&mut self, config: &Config) {
-        self.spans_versions |= self.lower_bound > 0 && self.version != env!("CARGO_PKG_VERSION");
-        self.version = env!("CARGO_PKG_VERSION").into();
+        self.spans_versions |= self.lower_bound > 0 && self.version != builds::VERSION;
+        if self.lower_bound > 0 || self.expanded > 0 {
+            self.earlier_builds.insert(self.last_build());
+        }
+        self.version = builds::VERSION.into();
+        self.commit = builds::commit();
+        self.earlier_builds.remove(&self.last_build());
         self.settings = config.to_map();
         self.stop = None;
+    }
+
+    fn last_build(&self) -> String {
+        builds::name(&self.version, self.commit.as_deref())
+    }
+
+    /// All that the level's bound rests on.
+    pub fn builds(&self) -> Builds {
+        let earlier = self.earlier_builds.iter().cloned();
+        Builds(Vec::from_iter(earlier.chain([self.last_build()])).join(" "))
     }
 
     /// Takes in the progress of a search of our own, and when its bound rose.
@@ -242,19 +265,36 @@ mod tests {
     use super::*;
     use crate::format::Collection;
 
-    #[test]
-    fn only_a_bound_from_another_version_makes_a_record_span_versions() {
+    fn fresh() -> Record {
         let text = "######\n#@$ .#\n######\n";
         let entry = Collection::from_reader("", text.as_bytes())
             .next()
             .unwrap()
             .unwrap();
+        Record::new(&entry, entry.level.as_ref().unwrap(), &Config::default())
+    }
+
+    #[test]
+    fn a_record_names_each_build_whose_work_it_goes_on_from_once() {
+        let mut record = fresh();
+        let ours = record.last_build();
+        for (commit, lower_bound) in [("idle", 0), ("a", 1), ("b", 2), ("a", 3)] {
+            (record.version, record.commit) = ("0".into(), Some(commit.into()));
+            record.lower_bound = lower_bound;
+            record.reopen(&Config::default());
+            record.reopen(&Config::default());
+        }
+        assert_eq!(record.builds().0, format!("0@a 0@b {ours}"));
+    }
+
+    #[test]
+    fn only_a_bound_from_another_version_makes_a_record_span_versions() {
         let spans = |version: &str, lower_bound| {
-            let mut record = Record::new(&entry, entry.level.as_ref().unwrap(), &Config::default());
+            let mut record = fresh();
             (record.version, record.lower_bound) = (version.into(), lower_bound);
             record.reopen(&Config::default());
             record.spans_versions
         };
-        assert!(spans("0.0.1", 1) && !spans("0.0.1", 0) && !spans(env!("CARGO_PKG_VERSION"), 1));
+        assert!(spans("0.0.1", 1) && !spans("0.0.1", 0) && !spans(builds::VERSION, 1));
     }
 }

@@ -68,6 +68,16 @@ impl Database {
         })
     }
 
+    /// SQLite syncs the log when it closes the file too, but tells nobody of an error there.
+    pub fn sync(&self) -> Result<(), LibraryError> {
+        let slot = (self.connection.lock()).unwrap_or_else(PoisonError::into_inner);
+        let Some(connection) = slot.as_ref().filter(|open| open.total_changes() > 0) else {
+            return Ok(());
+        };
+        let synced = connection.query_row("PRAGMA wal_checkpoint", [], |_| Ok(()));
+        synced.map_err(|error| Fault::from(error).in_file(&self.path))
+    }
+
     fn connected<T>(
         &self,
         more_flags: OpenFlags,

@@ -29,6 +29,14 @@ struct State {
     has_failed: bool,
 }
 
+impl State {
+    fn fail(&mut self, error: LibraryError) {
+        if !std::mem::replace(&mut self.has_failed, true) {
+            self.remarks.push(Remark::Failed(error));
+        }
+    }
+}
+
 impl JobLibrary {
     /// Finds out before the work, not after it, whether the library can be written.
     pub fn new(library: Library) -> Result<Self> {
@@ -40,6 +48,12 @@ impl JobLibrary {
     /// Those since the last call.
     pub fn take_remarks(&self) -> Vec<Remark> {
         std::mem::take(&mut self.lock().remarks)
+    }
+
+    pub fn sync(&self) {
+        if let Err(error) = self.library.sync() {
+            self.lock().fail(error);
+        }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -59,15 +73,13 @@ impl JobLibrary {
         let known = work(&page).and_then(|()| page.find());
         let mut state = self.lock();
         let known = known.unwrap_or_else(|error| {
-            if !std::mem::replace(&mut state.has_failed, true) {
-                state.remarks.push(Remark::Failed(error));
-            }
+            state.fail(error);
             Known::default()
         });
         for doubt in &known.doubts {
             // A better solution that refutes the same bound is no news.
             let subject = match doubt {
-                Doubt::Refuted(proof, _) => proof.version.clone(),
+                Doubt::Refuted(proof, _) => proof.builds.0.clone(),
                 other => other.to_string(),
             };
             if state.told.insert((number, subject)) {
@@ -96,7 +108,7 @@ impl Knowledge for JobLibrary {
                 page.add(lesson.title, solution)?;
             }
             lesson.bound.map_or(Ok(()), |bound| {
-                page.add_bound(lesson.title, bound, lesson.version)
+                page.add_bound(lesson.title, bound, &lesson.builds)
             })
         });
     }

@@ -6,6 +6,7 @@ use super::Category;
 use super::tables::BoundRow;
 use crate::format::parse_lurd;
 use crate::job::Bound;
+use crate::job::builds::{self, Builds};
 use crate::level::{Level, Solution};
 
 #[derive(Clone, Debug, Default)]
@@ -22,7 +23,7 @@ pub struct Known {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proof {
     pub bound: Bound,
-    pub version: String,
+    pub builds: Builds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +63,7 @@ impl Known {
             }
         }
         (known.solutions).sort_by_key(|solution| Category::Pushes.rank(solution));
-        for BoundRow { version, bound } in bounds {
+        for BoundRow { builds, bound } in bounds {
             let bound = match bound {
                 Some(Bound::Pushes(pushes)) => Bound::Pushes(with_parity(level, pushes + forced)),
                 Some(Bound::Unsolvable) => Bound::Unsolvable,
@@ -71,7 +72,7 @@ impl Known {
                     continue;
                 }
             };
-            known.consider(Proof { bound, version });
+            known.consider(Proof { bound, builds });
         }
         known
     }
@@ -143,16 +144,17 @@ impl fmt::Display for Doubt {
             Self::BrokenBound => {
                 f.write_str("a bound in the library is damaged, and is not believed")
             }
-            Self::Refuted(Proof { bound, version }, pushes) => {
+            Self::Refuted(Proof { bound, builds }, pushes) => {
                 let claim = match bound {
                     Bound::Pushes(least) => format!("that it needs {least} pushes"),
                     Bound::Unsolvable => "that it is unsolvable".into(),
                 };
+                let last = builds::short(builds.last());
                 write!(
                     f,
-                    "the library has from version {version} {claim}, but a solution with {pushes} \
-                     replays, so that is not believed; `sokodeep library drop-bounds {version}` \
-                     drops all bounds of that version"
+                    "the library has from version {builds} {claim}, but a solution with {pushes} \
+                     replays, so that is not believed; `sokodeep library drop-bounds {last}` \
+                     drops all bounds of that build"
                 )
             }
         }

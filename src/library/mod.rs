@@ -29,6 +29,7 @@ use tables::LevelRow;
 
 use crate::format::{Collection, Entry};
 use crate::job::Selection;
+use crate::job::builds::Builds;
 use crate::level::Level;
 
 type Result<T> = std::result::Result<T, LibraryError>;
@@ -120,19 +121,23 @@ impl Library {
         })
     }
 
-    /// The versions that have proved a stored bound.
-    pub fn versions(&self) -> Result<Vec<String>> {
-        let versions = self.database.read(|tables| Ok(tables.versions()?))?;
-        Ok(versions.unwrap_or_default())
+    /// Each set of builds that has proved a stored bound.
+    pub fn provers(&self) -> Result<Vec<Builds>> {
+        let provers = self.database.read(|tables| Ok(tables.provers()?))?;
+        Ok(provers.unwrap_or_default())
     }
 
-    /// Forgets what `version` has proved, and returns how many bounds that was.
-    pub fn drop_bounds(&self, version: &str) -> Result<usize> {
-        if !self.versions()?.iter().any(|known| known == version) {
+    /// Makes all that was stored durable. On NFS, only this tells that it found no room.
+    pub fn sync(&self) -> Result<()> {
+        self.database.sync()
+    }
+
+    /// Forgets each bound that the named builds had a part in, and returns how many that was.
+    pub fn drop_bounds(&self, build: &str) -> Result<usize> {
+        if !self.provers()?.iter().any(|builds| builds.include(build)) {
             return Ok(0);
         }
-        self.database
-            .write(|tables| Ok(tables.drop_bounds(version)?))
+        self.database.write(|tables| Ok(tables.drop_bounds(build)?))
     }
 
     fn draw(&self, number: usize, row: &LevelRow) -> Result<(Entry, Level)> {

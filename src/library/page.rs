@@ -6,6 +6,7 @@ use super::known::replay;
 use super::tables::{Id, Tables};
 use super::{Category, Known, LibraryError, Result};
 use crate::job::Bound;
+use crate::job::builds::Builds;
 use crate::level::{Level, NormalForm, Solution};
 
 /// The page of a level that starts solved has the solutions that push, and never a bound.
@@ -100,8 +101,8 @@ impl<'a> Page<'a> {
         })
     }
 
-    /// Only for what the prover of `version` has proved by itself. Each version keeps its best.
-    pub(super) fn add_bound(&self, title: &str, bound: Bound, version: &str) -> Result<()> {
+    /// Only for what `builds` have proved by themselves. Each set of builds keeps its best.
+    pub(super) fn add_bound(&self, title: &str, bound: Bound, builds: &Builds) -> Result<()> {
         let Some(normal) = self.form.level().filter(|_| !self.level.is_solved()) else {
             return Ok(());
         };
@@ -113,9 +114,9 @@ impl<'a> Page<'a> {
         self.database.write(|tables| {
             let (level, key) = (self.enter(tables, title, normal)?, self.form.key());
             let rows = tables.bounds(level, key)?;
-            let old = rows.iter().find(|row| row.version == version);
+            let old = rows.iter().find(|row| row.builds == *builds);
             if old.and_then(|row| row.bound) < Some(bound) {
-                tables.set_bound(level, key, version, bound)?;
+                tables.set_bound(level, key, builds, bound)?;
             }
             Ok(())
         })

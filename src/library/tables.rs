@@ -4,6 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
 use super::Library;
 use crate::job::Bound;
+use crate::job::builds::Builds;
 
 /// `Soko`, in the file's header.
 pub(super) const APPLICATION_ID: i64 = 0x536F_6B6F;
@@ -43,7 +44,7 @@ pub(super) struct LevelRow {
 }
 
 pub(super) struct BoundRow {
-    pub version: String,
+    pub builds: Builds,
     /// `None` if the row does not match its checksum.
     pub bound: Option<Bound>,
 }
@@ -117,26 +118,30 @@ impl Tables<'_> {
             let is_whole = stored == checksum(key, &version, pushes);
             let bound = pushes.map_or(Bound::Unsolvable, |n| Bound::Pushes(n.cast_unsigned()));
             let bound = is_whole.then_some(bound);
-            Ok(BoundRow { version, bound })
+            let builds = Builds(version);
+            Ok(BoundRow { builds, bound })
         })
     }
 
-    pub fn set_bound(&self, level: Id, key: &[u8], version: &str, bound: Bound) -> Result<()> {
+    pub fn set_bound(&self, level: Id, key: &[u8], builds: &Builds, bound: Bound) -> Result<()> {
         let query = "REPLACE INTO bounds (level, version, pushes, checksum) VALUES (?, ?, ?, ?)";
         let pushes = bound.pushes().map(u64::cast_signed);
-        let values = params![level, version, pushes, checksum(key, version, pushes)];
+        let values = params![level, builds.0, pushes, checksum(key, &builds.0, pushes)];
         self.0.execute(query, values).map(drop)
     }
 
-    pub fn versions(&self) -> Result<Vec<String>> {
+    pub fn provers(&self) -> Result<Vec<Builds>> {
         let query = "SELECT DISTINCT version FROM bounds ORDER BY version";
-        self.all(query, [], |row| row.get(0))
+        self.all(query, [], |row| row.get(0).map(Builds))
     }
 
     /// Levels of which nothing else is known go with them.
-    pub fn drop_bounds(&self, version: &str) -> Result<usize> {
+    pub fn drop_bounds(&self, build: &str) -> Result<usize> {
         let query = "DELETE FROM bounds WHERE version = ?";
-        let dropped = self.0.execute(query, [version])?;
+        let mut dropped = 0;
+        for builds in self.provers()?.iter().filter(|all| all.include(build)) {
+            dropped += self.0.execute(query, [&builds.0])?;
+        }
         self.0.execute_batch(
             "DELETE FROM levels WHERE id NOT IN (SELECT level FROM solutions UNION SELECT level FROM bounds)",
         )?;

@@ -59,7 +59,7 @@ fn what_is_found_in_a_disguise_agrees_with_brute_force() {
         let bound = sample
             .fewest_pushes
             .map_or(Bound::Unsolvable, Bound::Pushes);
-        page.add_bound("", bound, "1").unwrap();
+        page.add_bound("", bound, &Builds("1".into())).unwrap();
         solve(&sample.level).into_iter().for_each(|solution| {
             page.add("", &solution).unwrap();
         });
@@ -150,7 +150,7 @@ fn a_refuted_or_changed_bound_is_not_believed() {
         (Bound::Pushes(6), "b"),
         (Bound::Unsolvable, "c"),
     ] {
-        page.add_bound("", bound, version).unwrap();
+        page.add_bound("", bound, &Builds(version.into())).unwrap();
     }
     let known = page.find().unwrap();
     // Parity makes 2 of the 1.
@@ -172,6 +172,32 @@ fn a_refuted_or_changed_bound_is_not_believed() {
     assert_eq!(
         (known.proof, known.doubts),
         (None, vec![Doubt::BrokenBound])
+    );
+}
+
+#[test]
+fn a_commit_takes_every_bound_that_it_had_a_part_in_and_no_other() {
+    let (_folder, library) = scratch();
+    let level = hall();
+    let page = library.page(&level);
+    for (pushes, builds) in [
+        (2, "1"),
+        (4, "1@aaaaaaaa"),
+        (6, "1@aaaaaaaa 1@bbbbbbbb"),
+        (8, "1@bbbbbbbb 1@cccccccc"),
+    ] {
+        let builds = Builds(builds.into());
+        page.add_bound("", Bound::Pushes(pushes), &builds).unwrap();
+    }
+    let drop = |name| {
+        (
+            library.drop_bounds(name).unwrap(),
+            page.find().unwrap().lower_bound(),
+        )
+    };
+    assert_eq!(
+        ["bbbbbbb", "ccccccc", "1"].map(drop),
+        [(2, 4), (0, 4), (2, 0)]
     );
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
+use std::process::Command;
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -350,6 +351,46 @@ fn a_stopped_job_stores_its_bound_but_does_not_keep_a_borrowed_one() {
     sandbox.run("library drop-bounds old");
     assert!(bound("resume job --library") <= 119);
     assert!(matches!(bounds(&sandbox)[..], [(_, Some(..=119))]));
+}
+
+#[test]
+fn a_bound_of_two_builds_goes_when_either_is_named() {
+    let commit = env!("SOKODEEP_COMMIT");
+    let ours = format!("{OURS}@{commit}");
+    let ours = ours.trim_end_matches('@');
+    // The sample job was begun by a build that recorded no commit.
+    let mut builds = vec!["0.1.0", ours];
+    builds.dedup();
+    for name in ["0.1.0", ours, commit.get(..7).unwrap_or(OURS)] {
+        let sandbox = sandbox();
+        let sample = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/fixtures/format-1-in-turns"
+        );
+        let mut copy = sandbox.enter(Command::new("cp"));
+        assert!(copy.args(["-R", sample, "job"]).status().unwrap().success());
+        only(&sandbox, "resume job --library --max-expanded 1", 4);
+        let record = sandbox.read("job/level-1/record.json");
+        let record: Value = serde_json::from_str(&record).unwrap();
+        assert_eq!(record["commit"].as_str().unwrap_or_default(), commit);
+        if OURS != "0.1.0" {
+            assert_eq!(bounds(&sandbox), []);
+            continue;
+        }
+        let found = only(&sandbox, "library list", 0);
+        assert_eq!(
+            fields(&found, "proved_by proved_by_builds"),
+            json!([OURS, builds])
+        );
+
+        assert_eq!(
+            only(&sandbox, "library drop-bounds 0000000", 0)["dropped"],
+            0
+        );
+        let dropped = only(&sandbox, &format!("library drop-bounds {name}"), 0);
+        assert_eq!(dropped, json!({"version": name, "dropped": 1}));
+        assert_eq!(bounds(&sandbox), []);
+    }
 }
 
 #[test]

@@ -18,6 +18,11 @@ impl Consulting {
         job.consult(self.0.clone());
     }
 
+    /// For the end of a run. [`Self::report`] tells of a failure.
+    pub fn sync(&self) {
+        self.0.sync();
+    }
+
     /// Prints what is new about the levels of `file`, and gives the library's status so far.
     pub fn report(&self, file: &str) -> Status {
         for remark in self.0.take_remarks() {

@@ -45,6 +45,7 @@ pub(super) struct Record<'a> {
     metrics: MetricFields,
     lower_bound: u64,
     proved_by: Option<&'a str>,
+    proved_by_builds: Vec<&'a str>,
     start_with_end_position: bool,
     solutions: Vec<Found>,
     error: Option<String>,
@@ -77,7 +78,8 @@ impl<'a> Record<'a> {
             solution: best.map(Solution::lurd),
             metrics: MetricFields::of(best),
             lower_bound: known.map_or(0, Known::lower_bound),
-            proved_by: proof.map(|proof| proof.version.as_str()),
+            proved_by: proof.map(|proof| proof.builds.version()),
+            proved_by_builds: proof.map_or_else(Vec::new, |proof| proof.builds.names().collect()),
             start_with_end_position: best.is_some() && starts_solved(entry),
             solutions: solutions.map(found).collect(),
             error: entry.level.as_ref().err().map(ToString::to_string),
@@ -133,8 +135,9 @@ fn write_for_person(out: &mut impl Write, entry: &Entry, known: &Known) -> io::R
                 Standing::Unsolvable => String::new(),
                 _ => format!("; it needs at least {least}"),
             };
-            let version = printable(&proof.version);
-            format!("{}{claim}, proved by version {version}", standing.name())
+            let builds = proof.builds.to_string();
+            let builds = printable(&builds);
+            format!("{}{claim}, proved by version {builds}", standing.name())
         }
     };
     let name = text::level_name(entry.number, &entry.title);

@@ -19,7 +19,7 @@ pub struct Args {
     json: bool,
 }
 
-const HEADING: &str = "level  status      pushes   moves  bound  proved by  solutions  title";
+const HEADING: &str = "level  status      pushes   moves  bound  proved by      solutions  title";
 
 pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
     let (name, count) = (library.path().display().to_string(), library.count()?);
@@ -59,13 +59,13 @@ fn write_row(out: &mut impl Write, entry: &Entry, known: &Known) -> io::Result<(
     let cell = |count: Option<u64>| count.map_or("-".into(), |count| count.to_string());
     let (best, proof) = (known.solutions.first(), known.proof.as_ref());
     let row = format!(
-        "{:>5}  {:<10}  {:>6}  {:>6}  {:>5}  {:<9}  {:>9}  {}",
+        "{:>5}  {:<10}  {:>6}  {:>6}  {:>5}  {:<13}  {:>9}  {}",
         entry.number,
         known.standing().name(),
         cell(best.map(|best| best.metrics().pushes)),
         cell(best.map(|best| best.metrics().moves)),
         cell(proof.and_then(|proof| proof.bound.pushes())),
-        proof.map_or("-", |proof| &proof.version),
+        proof.map_or("-".into(), |proof| proof.builds.to_string()),
         known.solutions.len(),
         entry.title,
     );

@@ -6,6 +6,7 @@ mod export;
 mod find;
 mod list;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 pub use consulting::Consulting;
@@ -15,6 +16,7 @@ use super::input;
 use super::settings::Settings;
 use super::text::{self, counted};
 use crate::format::Entry;
+use crate::job::builds::{self, Builds};
 use crate::job::config::Config;
 use crate::library::{Doubt, Known, Library, LibraryError};
 
@@ -40,11 +42,11 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Forget the bounds that one version of sokodeep has proved
+    /// Forget the bounds that one version or commit of sokodeep had a part in
     DropBounds {
-        /// As `library list` shows it
-        #[arg(id = "prover", value_name = "VERSION")]
-        version: String,
+        /// A version, at least 7 digits of a commit, or both as `library list` shows them
+        #[arg(id = "prover", value_name = "BUILD")]
+        build: String,
         /// Print a JSON object
         #[arg(long)]
         json: bool,
@@ -53,14 +55,16 @@ pub enum Command {
 
 pub fn run(command: &Command) -> Result<Status, Failure> {
     let library = &Library::open()?;
-    match command {
+    let status = match command {
         Command::Add(args) => add::run(library, args),
         Command::Find(args) => find::run(library, args),
         Command::List(args) => list::run(library, args),
         Command::Export(args) => export::run(library, args),
         Command::Keep { count, json } => keep(library, *count, *json),
-        Command::DropBounds { version, json } => drop_bounds(library, version, *json),
-    }
+        Command::DropBounds { build, json } => drop_bounds(library, build, *json),
+    }?;
+    library.sync()?;
+    Ok(status)
 }
 
 fn keep(library: &Library, count: Option<u32>, json: bool) -> Result<Status, Failure> {
@@ -75,14 +79,18 @@ fn keep(library: &Library, count: Option<u32>, json: bool) -> Result<Status, Fai
     print(if json { record.to_string() } else { line })
 }
 
-fn drop_bounds(library: &Library, version: &str, json: bool) -> Result<Status, Failure> {
-    let (dropped, others) = (library.drop_bounds(version)?, library.versions()?);
-    if dropped == 0 && !others.is_empty() {
-        text::note(format_args!("the bounds are from {}", others.join(", ")));
+fn drop_bounds(library: &Library, build: &str, json: bool) -> Result<Status, Failure> {
+    let dropped = library.drop_bounds(build)?;
+    // Also after a drop: a bound that names no commit may be of the one that was meant.
+    let provers = library.provers()?;
+    let others = BTreeSet::from_iter(provers.iter().flat_map(Builds::names).map(builds::short));
+    if !others.is_empty() {
+        let others = Vec::from_iter(others).join(", ");
+        text::note(format_args!("the bounds that stay are from {others}"));
     }
     let bounds = counted(dropped as u64, "bound", "bounds");
-    let line = format!("dropped {bounds} of version {}", text::printable(version));
-    let record = serde_json::json!({ "version": version, "dropped": dropped });
+    let line = format!("dropped {bounds} of version {}", text::printable(build));
+    let record = serde_json::json!({ "version": build, "dropped": dropped });
     print(if json { record.to_string() } else { line })
 }
 

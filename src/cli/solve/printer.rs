@@ -82,6 +82,7 @@ impl<'a> Printer<'a> {
     pub fn finish(&self) -> Status {
         let mut state = self.lock();
         state.display = None;
+        state.library.iter().for_each(Consulting::sync);
         state.hear_library(&self.job.source.name);
         let levels: u64 = state.tally.values().sum();
         if levels > 1 && !self.json {

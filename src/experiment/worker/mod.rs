@@ -23,7 +23,7 @@ use super::usage::Usage;
 use super::{ExperimentError, Result};
 use crate::board::PerSide;
 use crate::job::config::{Config, Objective};
-use crate::job::{JobError, Source};
+use crate::job::{JobError, Source, builds};
 use crate::level::Solution;
 
 /// The arguments that make this program a worker.
@@ -108,8 +108,8 @@ impl Order {
             lower_bound: 0,
             stop: None,
             error: None,
-            version: env!("CARGO_PKG_VERSION").into(),
-            commit: option_env!("SOKODEEP_COMMIT").map(Into::into),
+            version: builds::VERSION.into(),
+            commit: builds::commit(),
             settings: self.settings.clone(),
             machine: self.machine.clone(),
             wall_seconds: usage.wall_seconds,
