@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -16,6 +16,7 @@ use super::result::{RunResult, RunStatus};
 use super::usage::Usage;
 use super::{ExperimentError, Result, RunState};
 use crate::job::Job;
+use crate::store::filesystem;
 
 pub const FORMAT: u32 = 1;
 
@@ -199,14 +200,13 @@ fn remove(path: &Path) -> Result<()> {
 fn replace(path: &Path, unfinished: &str, value: &impl Serialize, is_durable: bool) -> Result<()> {
     let new = path.with_added_extension(unfinished);
     let write = || {
-        let mut file = File::create(&new)?;
-        file.write_all((serde_json::to_string(value)? + "\n").as_bytes())?;
+        filesystem::write(&new, (serde_json::to_string(value)? + "\n").as_bytes())?;
         if is_durable {
-            file.sync_all()?;
+            filesystem::sync(&new)?;
         }
         fs::rename(&new, path)?;
         match path.parent() {
-            Some(folder) if is_durable => File::open(folder)?.sync_all(),
+            Some(folder) if is_durable => filesystem::sync(folder),
             _ => Ok(()),
         }
     };

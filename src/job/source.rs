@@ -55,7 +55,10 @@ impl Source {
             std::fs::create_dir_all(&folder)?;
             let mut file = tempfile::tempfile_in(folder)?;
             file.write_all(&start)?;
-            Ok((start.len() as u64 + io::copy(&mut reader, &mut file)?, file))
+            let length = start.len() as u64 + io::copy(&mut reader, &mut file)?;
+            // Closing any handle of a file reports what could not be written.
+            crate::store::filesystem::close(file.try_clone()?)?;
+            Ok((length, file))
         };
         let (length, file) = spool().map_err(failed(&name))?;
         Self::checked(name, length, Content::File(Arc::new(file)))

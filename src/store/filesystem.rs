@@ -3,7 +3,8 @@
 //! No call leaves a file open, so the number of tables is not bound by the limit on open files.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::IntoRawFd;
 use std::path::Path;
 
 pub trait FileSystem: Send + Sync {
@@ -25,15 +26,17 @@ pub struct RealFileSystem;
 
 impl FileSystem for RealFileSystem {
     fn create(&self, path: &Path) -> io::Result<()> {
-        File::create_new(path).map(drop)
+        close(File::create_new(path)?)
     }
 
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        OpenOptions::new().append(true).open(path)?.write_all(bytes)
+        let mut file = OpenOptions::new().append(true).open(path)?;
+        file.write_all(bytes)?;
+        close(file)
     }
 
     fn sync(&self, path: &Path) -> io::Result<()> {
-        File::open(path)?.sync_all()
+        sync(path)
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -45,7 +48,9 @@ impl FileSystem for RealFileSystem {
     }
 
     fn truncate(&self, path: &Path, length: u64) -> io::Result<()> {
-        OpenOptions::new().write(true).open(path)?.set_len(length)
+        let file = OpenOptions::new().write(true).open(path)?;
+        file.set_len(length)?;
+        close(file)
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
@@ -55,4 +60,34 @@ impl FileSystem for RealFileSystem {
     fn remove_folder(&self, path: &Path) -> io::Result<()> {
         fs::remove_dir(path)
     }
+}
+
+/// As [`fs::write`], with the error of [`close`].
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    close(file)
+}
+
+/// NFS reports a full quota only here, and only once. Dropping the file would hide it.
+#[allow(unsafe_code)]
+pub fn close(file: File) -> io::Result<()> {
+    // SAFETY: the descriptor is ours alone, and is not used again.
+    if unsafe { libc::close(file.into_raw_fd()) } == 0 {
+        return Ok(());
+    }
+    match io::Error::last_os_error() {
+        // The file is closed all the same, and its bytes are still on their way.
+        error if error.kind() == ErrorKind::Interrupted => Ok(()),
+        error => Err(error),
+    }
+}
+
+/// Passes over a folder that its file system has no way to sync.
+pub fn sync(path: &Path) -> io::Result<()> {
+    let file = File::open(path)?;
+    file.sync_all().or_else(|error| match error.kind() {
+        ErrorKind::InvalidInput | ErrorKind::Unsupported if file.metadata()?.is_dir() => Ok(()),
+        _ => Err(error),
+    })
 }

@@ -4,7 +4,7 @@
 //! a crash at any point, `squeue` tells whether the array was sent.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -15,6 +15,7 @@ use super::pinned::Plan;
 use super::{ExperimentError, Request, Result};
 use crate::experiment::folder::RunFolder;
 use crate::experiment::{Experiment, RunState, identity};
+use crate::store::filesystem;
 
 pub const BINARY: &str = "sokodeep";
 pub const SCRIPT: &str = "batch.sh";
@@ -125,6 +126,11 @@ impl Submission {
             .join(LOG_PATTERN.replace("%a", &task.to_string()))
     }
 
+    /// Exists from a task's request for another slot until that slot begins.
+    pub fn requeue_mark(&self, task: usize) -> PathBuf {
+        self.log(task).with_extension("requeued")
+    }
+
     pub fn plan(&self) -> Result<Plan> {
         let path = self.folder.join(PLAN);
         read(&path).map_err(ExperimentError::io("read", &path))
@@ -144,15 +150,16 @@ impl Submission {
         let path = |name| self.folder.join(name);
         let write = || {
             fs::create_dir(&self.folder)?;
-            fs::copy(identity::own_binary()?, path(BINARY))?;
-            File::open(path(BINARY))?.sync_all()?;
+            let binary = identity::own_binary()?;
+            write_synced(&path(BINARY), &fs::read(&binary)?)?;
+            fs::set_permissions(path(BINARY), binary.metadata()?.permissions())?;
             write_synced(&path(SCRIPT), script.as_bytes())?;
             write_synced(&path(PLAN), &serde_json::to_vec(plan)?)?;
             let unfinished = path(RECORD).with_added_extension("new");
             write_synced(&unfinished, &serde_json::to_vec(&self.record)?)?;
             fs::rename(unfinished, path(RECORD))?;
             let mut folders = self.folder.ancestors().take(3);
-            folders.try_for_each(|folder| File::open(folder)?.sync_all())
+            folders.try_for_each(filesystem::sync)
         };
         write().map_err(ExperimentError::io("write", &self.folder))
     }
@@ -193,7 +200,6 @@ fn read<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
 }
 
 fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = File::create(path)?;
-    file.write_all(bytes)?;
-    file.sync_all()
+    filesystem::write(path, bytes)?;
+    filesystem::sync(path)
 }

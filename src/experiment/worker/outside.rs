@@ -19,6 +19,7 @@ use crate::format::parse_lurd;
 use crate::job::Limit;
 use crate::job::config::Config;
 use crate::level::{Level, Solution};
+use crate::store::filesystem;
 
 const OUTPUT_FILE: &str = "output.txt";
 /// A solver that stops by itself gets a moment to write what it has.
@@ -50,8 +51,9 @@ pub fn run(
         level.ok_or_else(|| ExperimentError::Fault("the level's copy cannot be read".into()))?;
     let place = folder.new_attempt()?;
     let arguments = solver.arguments(config).map_err(ExperimentError::Fault)?;
+    let copy = place.join(LEVEL_FILE);
+    filesystem::write(&copy, text.as_bytes()).map_err(ExperimentError::io("write", &copy))?;
     let start = || {
-        fs::write(place.join(LEVEL_FILE), text)?;
         let output = File::create(place.join(OUTPUT_FILE))?;
         let mut command = Command::new(&solver.program);
         command
