@@ -1,15 +1,16 @@
-//! Experiments on a real Slurm cluster. The ignored tests need the one of `scripts/with-slurm`.
+//! Experiments on Slurm. The ignored tests need the real cluster of `scripts/with-slurm`.
 
 mod common;
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use common::levels::EASY;
 use common::sandbox::Sandbox;
 use common::{Run, finish};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -50,8 +51,14 @@ impl Lab {
         let mut command = self
             .sandbox
             .command(&format!("experiment {words} lab.toml --dir"));
-        command.arg(&self.dir);
+        command.arg(&self.dir).env("PATH", self.programs());
         command
+    }
+
+    /// A `PATH` on which any mocks come first.
+    fn programs(&self) -> String {
+        let mocks = self.sandbox.path("bin");
+        format!("{}:{}", mocks.display(), env::var("PATH").unwrap())
     }
 
     fn without_slurm(&self, words: &str) -> Run {
@@ -104,7 +111,7 @@ impl Lab {
             assert!(
                 started.elapsed() < PATIENCE,
                 "{}{}{}",
-                slurm("squeue"),
+                finish(self.command("status"), "").stdout,
                 self.log(0),
                 self.log(1)
             );
@@ -206,6 +213,159 @@ fn what_cannot_work_is_refused_before_it_is_sent() {
         assert_eq!(refused.status, 2);
         assert!(refused.stderr.contains(cause), "{}", refused.stderr);
     }
+}
+
+/// Stands in for all three commands. It logs each call, fails as often as `PROGRAM.fails` says,
+/// and has one task, in the state that the file `state` holds.
+const MOCK: &str = r#"#!/bin/sh
+program=${0##*/}
+cd "${0%/*}/.."
+[ "$1" = show ] && exit
+echo "$program $*" >> calls
+if [ "$(grep -c "^$program" calls)" -le "$(cat $program.fails 2> /dev/null || echo 0)" ]; then
+    echo "Socket timed out" >&2
+    exit 1
+fi
+case $program in
+    sbatch) echo 70 ;;
+    squeue) echo "70 0 $(cat state)" ;;
+esac
+"#;
+
+impl Lab {
+    /// With one endless run, which is submitted to the mocks.
+    fn mocked() -> Self {
+        let lab = Self::new(
+            "[[set]]\nfile = 'deep.xsb'\nlevels = '3'\n[[variant]]\nname = 'endless'\nconfig = 'plain-bfs'",
+        );
+        lab.sandbox.write("mock", MOCK);
+        // In another process, since a fork by any test would keep a file open that this one writes.
+        let install =
+            "mkdir bin; for name in sbatch squeue scontrol; do install mock bin/$name; done";
+        let mut shell = lab.sandbox.enter(Command::new("sh"));
+        assert!(shell.args(["-ec", install]).status().unwrap().success());
+        lab.submit("1 run in 1 task");
+        lab
+    }
+
+    /// The folder of the submission with this number.
+    fn submission(&self, number: usize) -> PathBuf {
+        let mut folders = fs::read_dir(self.dir.join("slurm")).unwrap().flatten();
+        let start = format!("{number}-");
+        let found = folders.find(|folder| folder.file_name().to_string_lossy().starts_with(&start));
+        found.unwrap().path()
+    }
+
+    /// Starts a submission's task as Slurm would, and waits until it logs that.
+    fn start_task(&self, number: usize) -> MockedTask {
+        let folder = self.submission(number);
+        let log = folder.join("task-0.log");
+        let mut command = self.sandbox.enter(Command::new("sh"));
+        command
+            .arg(folder.join("batch.sh"))
+            .env("PATH", self.programs());
+        command.envs([
+            ("SLURM_ARRAY_JOB_ID", "70"),
+            ("SLURM_ARRAY_TASK_ID", "0"),
+            ("SLURM_JOB_ID", "71"),
+        ]);
+        command.stderr(fs::File::create(&log).unwrap());
+        let task = MockedTask(command.spawn().unwrap());
+        self.wait_until(|| fs::read_to_string(&log).unwrap().contains("1 run on"));
+        task
+    }
+
+    fn calls(&self, start: &str) -> Vec<String> {
+        let calls = self.sandbox.read("calls");
+        let calls = calls.lines().filter(|call| call.starts_with(start));
+        calls.map(String::from).collect()
+    }
+}
+
+struct MockedTask(Child);
+
+impl MockedTask {
+    fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    fn status(mut self) -> Option<i32> {
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for MockedTask {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn a_warned_task_asks_for_its_own_job_until_slurm_answers() {
+    let lab = Lab::mocked();
+    for (name, text) in [
+        ("state", "RUNNING"),
+        ("squeue.fails", "3"),
+        ("scontrol.fails", "2"),
+    ] {
+        lab.sandbox.write(name, text);
+    }
+    let task = lab.start_task(1);
+    task.signal(Signal::USR1);
+    assert_eq!(task.status(), Some(0), "{}", lab.log(0));
+    assert_eq!(
+        lab.calls("squeue"),
+        ["squeue --noheader --all --array --format=%F %K %T --jobs=71"; 6]
+    );
+    assert_eq!(lab.calls("scontrol"), ["scontrol requeue 70_0"; 3]);
+    assert_eq!(lab.log(0).matches("Socket timed out").count(), 5);
+
+    // It is on its way back to the queue, until its next slot is cancelled.
+    lab.sandbox.write("state", "COMPLETING");
+    assert!(lab.succeed("submit").stdout.contains("nothing to submit"));
+    let task = lab.start_task(1);
+    task.signal(Signal::USR1);
+    assert_eq!((task.status(), lab.calls("scontrol").len()), (Some(0), 3));
+    lab.submit("1 run in 1 task");
+}
+
+#[test]
+fn a_task_that_is_terminated_stops_asking_for_a_slot() {
+    let lab = Lab::mocked();
+    lab.sandbox.write("state", "RUNNING");
+    lab.sandbox.write("scontrol.fails", "1000000");
+    let task = lab.start_task(1);
+    task.signal(Signal::USR1);
+    lab.wait_until(|| lab.log(0).contains("trying again"));
+    task.signal(Signal::TERM);
+    assert_eq!(task.status(), Some(0));
+    lab.sandbox.write("state", "COMPLETING");
+    assert_ne!(lab.states(), ["queued"]);
+}
+
+#[test]
+fn the_run_of_a_cancelled_task_is_sent_again_and_taken_up_once_it_is_free() {
+    let lab = Lab::mocked();
+    lab.sandbox.write("state", "RUNNING");
+    let run = lab.run_folders().remove(0);
+    // The lock of a task that is still writing its checkpoint.
+    fs::create_dir_all(&run).unwrap();
+    let lock = fs::File::create(run.join("run.log")).unwrap();
+    lock.lock().unwrap();
+    assert!(lab.succeed("submit").stdout.contains("nothing to submit"));
+
+    lab.sandbox.write("state", "COMPLETING");
+    lab.submit("1 run in 1 task");
+    // Slurm may yet requeue the old task, as after preemption.
+    assert!(lab.submission(1).join("sokodeep").exists());
+    let task = lab.start_task(2);
+    // Longer than a runner outside Slurm would wait. A slow machine only makes this check less.
+    thread::sleep(Duration::from_secs(3));
+    assert_eq!(fs::read_dir(&run).unwrap().count(), 1);
+    lock.unlock().unwrap();
+    lab.wait_until(|| run.join("usage.json").exists());
+    task.signal(Signal::TERM);
+    assert_eq!(task.status(), Some(143));
 }
 
 #[test]

@@ -58,7 +58,14 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         finished,
         failed,
         left,
-    } = runner::run(&experiment, &indexes, grant, signals.flag(), &mut display)?;
+    } = runner::run(
+        &experiment,
+        &indexes,
+        grant,
+        runner::LEAST_PATIENCE,
+        signals.flag(),
+        &mut display,
+    )?;
     let made = counted(display.ended, "run", "runs");
     drop(display);
     let line = format!(

@@ -111,14 +111,24 @@ pub fn task(folder: &Path) -> Result<Status, Failure> {
         finished,
         failed,
         left,
-    } = runner::run(&task.experiment, &runs, grant, signals.flag(), &mut display)?;
+    } = runner::run(
+        &task.experiment,
+        &runs,
+        grant,
+        Task::PATIENCE,
+        signals.flag(),
+        &mut display,
+    )?;
     log(&format_args!(
         "{finished} finished, {failed} failed, {left} left"
     ));
     match signals.received() {
         WARNING if left > 0 => {
             log(&"the slot is over; asking for another");
-            task.requeue(|| signals.received() != WARNING)?;
+            task.requeue(
+                || signals.received() != WARNING,
+                |error| log(&format_args!("{error}; trying again")),
+            )?;
             Ok(Status::Success)
         }
         Some(signal) if left > 0 => Ok(Status::Signal(signal)),

@@ -21,6 +21,8 @@ use super::result::{Machine, RunResult, RunStatus};
 use super::worker::LAST_RITES;
 use super::{Experiment, ExperimentError, Result, Run, usage};
 
+/// The workers of a runner that was just killed hold their locks a little longer.
+pub const LEAST_PATIENCE: Duration = LAST_RITES.saturating_mul(2);
 const TICK: Duration = Duration::from_millis(20);
 /// A signal to a whole batch job may reach a worker before it reaches its runner.
 const SIGNAL_DELAY: Duration = Duration::from_millis(300);
@@ -58,11 +60,13 @@ struct Runner<'a> {
 }
 
 /// Makes or resumes the runs at `indexes` that have not finished. Once `stop` is set, it waits for
-/// the checkpoints of those under way, and returns.
+/// the checkpoints of those under way, and returns. A run that another process still has after
+/// `patience` is left to it.
 pub fn run(
     experiment: &Experiment,
     indexes: &[usize],
     grant: Grant,
+    patience: Duration,
     stop: &AtomicBool,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
@@ -85,8 +89,7 @@ pub fn run(
         },
     };
     runner.enqueue(indexes)?;
-    // The workers of a runner that was just killed hold their locks a little longer.
-    let mut patience = Some(Instant::now() + 2 * LAST_RITES);
+    let mut patience = Some(Instant::now() + patience);
     let (mut fault, mut is_stopping) = (None, false);
     loop {
         if !is_stopping && (fault.is_some() || stop.load(Relaxed)) {

@@ -58,10 +58,19 @@ pub fn sbatch(folder: &Path, script: &str, lock: &File, overruled: &[&str]) -> R
 }
 
 /// The tasks of the array with this name.
-pub fn squeue(job_name: &str) -> Result<Vec<QueuedTask>> {
+pub fn tasks_named(job_name: &str) -> Result<Vec<QueuedTask>> {
+    squeue(&format!("--name={job_name}"))
+}
+
+/// For a name the controller sends every job of the cluster, but for an id only that one.
+pub fn tasks_of_job(id: &str) -> Result<Vec<QueuedTask>> {
+    squeue(&format!("--jobs={id}"))
+}
+
+fn squeue(filter: &str) -> Result<Vec<QueuedTask>> {
     let mut command = Command::new("squeue");
     command.args(["--noheader", "--all", "--array", "--format=%F %K %T"]);
-    command.arg(format!("--name={job_name}"));
+    command.arg(filter);
     // The user's own filters would hide tasks, which would then be sent again.
     for (variable, _) in env::vars_os() {
         if variable.as_encoded_bytes().starts_with(b"SQUEUE_") {

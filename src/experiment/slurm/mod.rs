@@ -30,6 +30,8 @@ pub struct Queue {
     /// The ids of the runs that a task will make, or is making.
     pub runs: HashSet<String>,
     pub arrays: BTreeSet<String>,
+    /// The runs of tasks that are on their way out, and may still be writing a checkpoint.
+    released: HashSet<String>,
     ended: Vec<Submission>,
 }
 
@@ -46,14 +48,20 @@ impl Queue {
     pub fn ask(dir: &Path) -> Result<Self> {
         let (submissions, mut queue) = (Submission::all(dir)?, Self::default());
         for submission in submissions {
-            let tasks = commands::squeue(submission.job_name())?;
+            let tasks = commands::tasks_named(submission.job_name())?;
             if tasks.is_empty() {
                 queue.ended.push(submission);
                 continue;
             }
             for task in tasks {
-                queue.runs.extend(submission.due_runs(task.index).cloned());
-                queue.arrays.insert(task.array);
+                let runs = submission.due_runs(task.index).cloned();
+                // Slurm shows a requeued task in this state too, on its way back to the queue.
+                if task.state == "COMPLETING" && !submission.requeue_mark(task.index).exists() {
+                    queue.released.extend(runs);
+                } else {
+                    queue.runs.extend(runs);
+                    queue.arrays.insert(task.array);
+                }
             }
         }
         Ok(queue)
@@ -65,10 +73,11 @@ impl Queue {
         let is_unclaimed = |&index: &usize| {
             let run = &experiment.runs[index];
             claimed.insert(&run.id)
-                && !matches!(
-                    experiment.state(run),
-                    RunState::Finished(_) | RunState::Running
-                )
+                && match experiment.state(run) {
+                    RunState::Finished(_) => false,
+                    RunState::Running => self.released.contains(&run.id),
+                    _ => true,
+                }
         };
         (0..experiment.runs.len()).filter(is_unclaimed).collect()
     }

@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,8 @@ pub struct Plan {
     file: PathBuf,
     parallel: Option<usize>,
     pub scratch: Option<Scratch>,
+    #[serde(default)]
+    pub lead: Duration,
     levels: Vec<Puzzle>,
     variants: Vec<PinnedVariant>,
     runs: Vec<PinnedRun>,
@@ -87,6 +90,7 @@ impl Plan {
             file: experiment.file.clone(),
             parallel: experiment.parallel,
             scratch: request.settings.scratch.clone(),
+            lead: request.settings.lead(),
             levels: levels.values.into_iter().cloned().collect(),
             variants: variants
                 .values

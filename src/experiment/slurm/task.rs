@@ -2,18 +2,21 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
+use super::commands::QueuedTask;
 use super::scratch::Scratch;
 use super::{ExperimentError, Result, Submission, commands, log};
 use crate::experiment::runner::Grant;
 use crate::experiment::{Experiment, identity};
 use crate::job::config::Config;
 
-/// A controller is busiest when a whole array is warned at once.
-const REQUEUE_TRIES: u32 = 4;
-const BETWEEN_TRIES: Duration = Duration::from_secs(2);
+/// Slurm may send its warning this much before the lead.
+const EARLIEST_WARNING: Duration = Duration::from_secs(60);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const TICK: Duration = Duration::from_millis(50);
 
 pub struct Task {
     /// Of this task's runs alone.
@@ -25,10 +28,15 @@ pub struct Task {
     pub slot: usize,
     /// What is amiss, but does not stop the task.
     pub warnings: Vec<String>,
-    job_name: String,
+    lead: Duration,
+    requeue_mark: PathBuf,
 }
 
 impl Task {
+    /// How long to wait for a run's lock. A cancelled task may hold it until Slurm kills it, which
+    /// by default is after half a minute.
+    pub const PATIENCE: Duration = Duration::from_secs(120);
+
     /// Takes up the part of a submission that Slurm's variables name.
     pub fn open(folder: &Path) -> Result<Self> {
         let number = |name: &str| env::var(name).ok()?.parse::<usize>().ok();
@@ -40,8 +48,11 @@ impl Task {
         let submission = Submission::open(folder)?.ok_or_else(missing)?;
         // A long log is no reason to stop.
         let _ = log::shorten(&submission.log(index));
+        let requeue_mark = submission.requeue_mark(index);
+        let _ = fs::remove_file(&requeue_mark);
 
         let (plan, mut warnings) = (submission.plan()?, Vec::new());
+        let lead = plan.lead;
         let mut grant = grant(number);
         match plan.scratch.as_ref().map(make_scratch).transpose() {
             Ok(scratch) => grant.scratch = scratch,
@@ -60,37 +71,60 @@ impl Task {
             index,
             slot: number("SLURM_RESTART_COUNT").unwrap_or(0).saturating_add(1),
             warnings,
-            job_name: submission.job_name().into(),
+            lead,
+            requeue_mark,
         })
     }
 
     /// Asks for another slot, unless the task was cancelled meanwhile. Slurm then sends SIGTERM.
-    pub fn requeue(&self, is_terminated: impl Fn() -> bool) -> Result<()> {
-        let mut outcome = Ok(());
-        for _ in 0..REQUEUE_TRIES {
-            if is_terminated() {
-                return Ok(());
-            }
-            outcome = self.requeue_if_running();
-            if outcome.is_ok() {
+    /// After a failure it tells `warn`, and tries again for as long as the slot may last.
+    pub fn requeue(
+        &self,
+        is_terminated: impl Fn() -> bool,
+        warn: impl Fn(&ExperimentError),
+    ) -> Result<()> {
+        let mut pauses = pauses(self.lead + EARLIEST_WARNING);
+        while !is_terminated() {
+            let Err(error) = self.requeue_if_running(&is_terminated) else {
                 break;
+            };
+            let Some(pause) = pauses.next() else {
+                return Err(error);
+            };
+            warn(&error);
+            let started = Instant::now();
+            while started.elapsed() < pause && !is_terminated() {
+                std::thread::sleep(TICK);
             }
-            std::thread::sleep(BETWEEN_TRIES);
-        }
-        outcome
-    }
-
-    /// `scontrol requeue` would bring a cancelled task back too.
-    fn requeue_if_running(&self) -> Result<()> {
-        let tasks = commands::squeue(&self.job_name)?;
-        if tasks
-            .iter()
-            .any(|task| task.index == self.index && task.state == "RUNNING")
-        {
-            commands::requeue(self.array, self.index)?;
         }
         Ok(())
     }
+
+    /// `scontrol requeue` would bring a cancelled task back too.
+    fn requeue_if_running(&self, is_terminated: impl Fn() -> bool) -> Result<()> {
+        let job = env::var("SLURM_JOB_ID");
+        let job = job.unwrap_or_else(|_| format!("{}_{}", self.array, self.index));
+        let tasks = commands::tasks_of_job(&job)?;
+        let is_running = |task: &QueuedTask| task.index == self.index && task.state == "RUNNING";
+        if !tasks.iter().any(is_running) || is_terminated() {
+            return Ok(());
+        }
+        // Without the mark a `submit` may send the runs twice, and their locks make that harmless.
+        let _ = fs::File::create(&self.requeue_mark);
+        commands::requeue(self.array, self.index).inspect_err(|_| {
+            let _ = fs::remove_file(&self.requeue_mark);
+        })
+    }
+}
+
+/// Pauses that fill `time`. They grow, since a controller is busiest when a whole array is warned.
+fn pauses(mut time: Duration) -> impl Iterator<Item = Duration> {
+    let longer = |pause: &Duration| Some((*pause * 2).min(LONGEST_PAUSE));
+    std::iter::successors(Some(FIRST_PAUSE), longer).take_while(move |&pause| {
+        let has_time = !time.is_zero();
+        time = time.saturating_sub(pause);
+        has_time
+    })
 }
 
 fn grant(number: impl Fn(&str) -> Option<usize>) -> Grant {
@@ -138,6 +172,14 @@ fn leave_changed_solvers(experiment: &mut Experiment) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tries_go_on_for_the_whole_lead() {
+        let lead = Duration::from_secs(300);
+        let total: Duration = pauses(lead).sum();
+        assert!((lead..lead + LONGEST_PAUSE).contains(&total), "{total:?}");
+        assert_eq!(pauses(lead).max(), Some(LONGEST_PAUSE));
+    }
 
     #[test]
     fn memory_is_granted_for_the_node_or_for_each_core() {
