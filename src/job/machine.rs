@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::address_space;
 use super::config::Config;
 
 const MIB: u64 = 1 << 20;
@@ -22,7 +23,7 @@ impl Limits {
     /// `folder` is where tables go, and holds `own_bytes` of them already. It need not exist.
     pub fn resolve(config: &Config, folder: &Path, own_bytes: u64) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        Self {
+        address_space::fit(Self {
             memory: config
                 .memory
                 .map_or_else(|| granted_memory() / 4 * 3, |size| size.bytes()),
@@ -31,7 +32,7 @@ impl Limits {
                 |size| size.bytes(),
             ),
             threads: config.threads.unwrap_or_else(cores),
-        }
+        })
     }
 }
 
@@ -45,6 +46,10 @@ pub fn resident_bytes() -> u64 {
     with_own_process(Process::memory).unwrap_or(0)
 }
 
+pub fn virtual_bytes() -> u64 {
+    with_own_process(Process::virtual_memory).unwrap_or(0)
+}
+
 /// The least of the free memory, the cgroup's limit and a limit on the address space.
 fn granted_memory() -> u64 {
     let machine = System::new().ok().map(|mut system| {
@@ -55,9 +60,7 @@ fn granted_memory() -> u64 {
         .flatten()
         .map(|limits| limits.total_memory);
     // Mapped tables and reserved buffers need address space too.
-    let addresses = rustix::process::getrlimit(rustix::process::Resource::As)
-        .current
-        .map(|bytes| bytes / 4);
+    let addresses = address_space::limit().map(|bytes| bytes / 4);
     let known = [machine, cgroup, addresses]
         .into_iter()
         .flatten()

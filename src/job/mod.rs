@@ -3,6 +3,7 @@
 //! A [`Job`] is a file of levels, settings, and a [folder](folder) with all that is known so far.
 //! [`solve`] is the same search for one level, with nothing kept.
 
+mod address_space;
 mod attempt;
 pub mod builds;
 pub mod config;

@@ -25,7 +25,7 @@ impl Config {
                 "a search by pushes cannot count moves",
             ),
             (
-                self.preference().is_some() && !(is_layered && self.edges() == Metric::Pushes),
+                self.preference().is_some() && !(is_layered && self.bounds_objective()),
                 "choose-best",
                 "it needs a layered search by pushes",
             ),
@@ -163,13 +163,18 @@ impl Config {
     }
 
     /// What choose-best minimises, if it runs.
-    pub(super) fn preference(&self) -> Option<Preference> {
+    pub(crate) fn preference(&self) -> Option<Preference> {
         let preference = match self.best_by {
             BestBy::Moves if self.optimize_moves => Preference::MovesThenBoxChanges,
             BestBy::Moves => Preference::Moves,
             BestBy::BoxChanges => Preference::BoxChangesThenMoves,
         };
-        (self.choose_best && self.objective == Objective::Pushes).then_some(preference)
+        match self.objective {
+            _ if !self.choose_best => None,
+            Objective::Pushes => Some(preference),
+            Objective::Moves => self.ranking().is_none().then_some(Preference::Pushes),
+            Objective::Any => None,
+        }
     }
 
     /// Where moves are what counts, the final pass only breaks ties.

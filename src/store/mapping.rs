@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::{Mmap, UncheckedAdvice};
 
@@ -14,7 +15,21 @@ use super::{Result, StoreError};
 /// released, and a reader is charged for the two that one block can touch.
 pub const WINDOW: usize = 2 << 20;
 
+/// Of the whole process, as its address space is.
+static MAPPED_BYTES: AtomicU64 = AtomicU64::new(0);
+static MAX_MAPPED_BYTES: AtomicU64 = AtomicU64::new(u64::MAX);
+
+pub fn limit_mapped_bytes(bytes: u64) {
+    MAX_MAPPED_BYTES.store(bytes, Relaxed);
+}
+
 pub struct Mapping(Mmap);
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        MAPPED_BYTES.fetch_sub(self.0.len() as u64, Relaxed);
+    }
+}
 
 impl Mapping {
     /// Checks the length first: touching a page past the end of a short file would be SIGBUS.
@@ -30,9 +45,15 @@ impl Mapping {
                 format!("it has {found} bytes, not {length}"),
             ));
         }
+        if MAPPED_BYTES.load(Relaxed).saturating_add(length) > MAX_MAPPED_BYTES.load(Relaxed) {
+            return Err(StoreError::MemoryLimit);
+        }
         // SAFETY: table files are finished before they are mapped, and are never written again.
         match unsafe { Mmap::map(&file) } {
-            Ok(map) => Ok(Self(map)),
+            Ok(map) => {
+                MAPPED_BYTES.fetch_add(length, Relaxed);
+                Ok(Self(map))
+            }
             Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(StoreError::MemoryLimit),
             Err(error) => Err(StoreError::io("map", path)(error)),
         }

@@ -29,6 +29,7 @@ pub use file::{Folder, Home, table_number};
 pub use key::{Key, KeyRange, KeyTask, with_key};
 #[cfg(test)]
 pub use key::{MAX_KEY_BITS, Wide};
+pub use mapping::limit_mapped_bytes;
 pub use plan::MemoryPlan;
 pub use saved::{Loader, SavedFiles, SavedTable, Saver, TOLERATED_OVERDRAFT};
 pub use table::{AnyTable, Table};

@@ -35,10 +35,7 @@ fn the_fewest_moves_may_need_more_pushes() {
             fields(&run, ["pushes", "moves", "lower_bound"]),
             json!(expected)
         );
-        assert_eq!(
-            run.stderr.contains("does nothing"),
-            settings.ends_with("moves --choose-best")
-        );
+        assert_eq!(run.stderr, "");
     }
 }
 

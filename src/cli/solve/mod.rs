@@ -14,7 +14,7 @@ use super::library::Consulting;
 use super::settings::Settings;
 use super::signals::Signals;
 use super::{input, play, text};
-use crate::job::config::{Config, Objective};
+use crate::job::config::Config;
 use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine, priority};
 
 #[derive(clap::Args)]
@@ -131,9 +131,9 @@ fn run(
         .iter()
         .for_each(text::warning);
     machine::return_freed_memory();
-    if job.config.choose_best && job.config.objective != Objective::Pushes {
+    if job.config.choose_best && job.config.preference().is_none() {
         text::warning(
-            "choose-best chooses among solutions with the fewest pushes, so it does nothing under this objective",
+            "choose-best needs a layered search for the fewest pushes or moves, so it does nothing here",
         );
     }
     let copier = args.copy.then(Copier::new).transpose()?;

@@ -47,7 +47,8 @@ options! {
     /// What a solution should have the fewest of.
     objective: Objective = Objective::Pushes, Flag, ShapesSearch;
 
-    /// Find the fewest moves among all solutions with the fewest pushes, exactly.
+    /// Find the fewest moves among all solutions with the fewest pushes, exactly. Under the `moves`
+    /// objective, the fewest pushes among those with the fewest moves.
     choose_best: bool = false, Flag, ShapesSearch;
 
     /// What `choose-best` has the fewest of, after pushes.

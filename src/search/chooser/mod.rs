@@ -1,4 +1,4 @@
-//! Choose-best: the cheapest of all the solutions with the fewest pushes, exactly.
+//! Choose-best: the cheapest of all the optimal solutions, exactly.
 //!
 //! The prover leaves a *corridor*: for each number of pushes, a layer that holds every state which
 //! an optimal solution has then. Its meeting layer holds only those. A sweep of pulls narrows the
@@ -6,15 +6,21 @@
 //! one push at a time, with the player's true cell. Past the meeting, every state that they reach
 //! is on an optimal solution, since the backward layer there says how far it is from the goal.
 //!
+//! Under the moves objective an edge is a step, not a push, and a route's cost is its pushes.
+//!
 //! Exact only if the prover's rules keep every optimal solution, as deadlock tests do.
 
+mod by_pushes;
+mod by_steps;
 mod routes;
 mod saved;
 
 use std::sync::Arc;
 
+use by_pushes::PushRoutes;
+use by_steps::StepRoutes;
 pub use routes::{Costs, Preference};
-use routes::{RouteExpander, RouteKeys};
+use routes::{RouteBits, Routes};
 pub use saved::SavedChooser;
 
 use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve, Within};
@@ -50,8 +56,8 @@ pub trait Chooser: Send {
 
 /// The costs must [fit](Costs::fit).
 pub fn chooser(setup: ChooserSetup) -> Box<dyn Chooser> {
-    let keys = RouteKeys::new(&setup.space, setup.costs);
-    with_key(setup.space.packing.key_bits() + keys.extra_bits(), setup)
+    let bits = setup.costs.key_bits(&setup.space);
+    with_key(setup.space.packing.key_bits() + bits.extra, setup)
 }
 
 impl KeyTask for ChooserSetup {
@@ -65,7 +71,16 @@ impl KeyTask for ChooserSetup {
             pool,
             gauge,
         } = self;
-        let keys = RouteKeys::new(&space, costs);
+        let bits = costs.key_bits(&space);
+        let keys: Arc<dyn Routes<K>> = match costs.preference {
+            Preference::Pushes => Arc::new(StepRoutes {
+                max_pushes: costs.pushes,
+                cost_bits: bits.cost,
+                player_bits: space.packing.player_bits,
+            }),
+            _ => Arc::new(PushRoutes::new(&space, costs)),
+        };
+        let routes = Arc::clone(&keys);
         let (for_pulls, for_routes) = (Arc::clone(&space), Arc::clone(&space));
         Box::new(Cheapest::<K> {
             corridor: Vec::new(),
@@ -73,9 +88,11 @@ impl KeyTask for ChooserSetup {
             routes: Vec::new(),
             growth: None,
             pulls: Expanders::new(move || for_pulls.expander(Side::Backward)),
-            pushes: Expanders::new(move || Box::new(RouteExpander::new(&for_routes, keys))),
+            pushes: Expanders::new(move || routes.expander(&for_routes)),
             crew: Crew::new(store, pool),
             space,
+            costs,
+            bits,
             keys,
             gauge,
         })
@@ -84,7 +101,9 @@ impl KeyTask for ChooserSetup {
 
 struct Cheapest<K> {
     space: Arc<Space>,
-    keys: RouteKeys,
+    costs: Costs,
+    bits: RouteBits,
+    keys: Arc<dyn Routes<K>>,
     corridor: Vec<Table<K>>,
     /// The first layer of the corridor that holds only states of optimal solutions.
     narrow_from: usize,
@@ -161,7 +180,7 @@ impl<K: Key> Cheapest<K> {
         } else {
             let within = Within {
                 table: &self.corridor[self.routes.len()],
-                extra_bits: self.keys.extra_bits(),
+                extra_bits: self.bits.extra,
             };
             (
                 Side::Forward,
@@ -170,7 +189,7 @@ impl<K: Key> Cheapest<K> {
                 within,
             )
         };
-        let cost_bits = if is_sweep { 0 } else { self.keys.cost_bits() };
+        let cost_bits = if is_sweep { 0 } else { self.bits.cost };
         let sieve = Sieve {
             within: Some(within),
             cost_bits,

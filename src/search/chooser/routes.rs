@@ -1,34 +1,30 @@
-//! A route's key, and the pushes between routes.
-//!
-//! ```text
-//! | state | player's cell | direction of the last push | first cost | second cost |
-//! ```
-//! Of keys that differ only in cost, the least is the cheapest, and is the one that a merge keeps.
+//! A route is a way to a state, with its cost in the low bits of its key. Of keys that differ only
+//! in cost the least is the cheapest, and is the one that a merge keeps.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::board::{Cell, Position, Push, Side, WALL, Walker};
-use crate::level::Direction;
+use super::by_pushes::PushRoutes;
+use crate::board::Push;
 use crate::search::Space;
-use crate::search::layers::{Expander, Flow, Sink};
-use crate::search::prover::broken_path;
-use crate::search::space::CellExpander;
+use crate::search::layers::Expander;
 use crate::store::{Codec, Key, KeyRange, Result, Table};
 
-/// What the best solution has the fewest of, after pushes.
+/// What the best solution has the fewest of, after what the objective counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Preference {
     Moves,
     MovesThenBoxChanges,
     BoxChangesThenMoves,
+    /// After moves.
+    Pushes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Costs {
     pub preference: Preference,
-    /// Of a solution in hand, with the fewest pushes. No route that costs more is followed.
+    /// Of an optimal solution in hand. No route that costs more is followed.
     pub pushes: u64,
     pub moves: u64,
     pub box_changes: u64,
@@ -37,230 +33,61 @@ pub struct Costs {
 impl Costs {
     /// False only for a solution of many millions of moves, whose cost no key has room for.
     pub fn fit(self, space: &Space) -> bool {
-        RouteKeys::new(space, self).extra_bits() < 64
+        self.key_bits(space).extra < 64
     }
-}
 
-#[derive(Clone, Copy)]
-pub struct RouteKeys {
-    pub costs: Costs,
-    player_bits: usize,
-    /// What one move and one box change add to the cost.
-    per_move: u64,
-    per_change: u64,
-    most_cost: u64,
-}
-
-/// A route without its state.
-#[derive(Clone, Copy)]
-struct Arrival {
-    player: Cell,
-    direction: Direction,
-    cost: u64,
-}
-
-impl RouteKeys {
-    pub fn new(space: &Space, costs: Costs) -> Self {
-        // The first cost's unit is more than the second can ever add up to.
-        let (per_move, per_change) = match costs.preference {
-            Preference::Moves => (1, 0),
-            Preference::MovesThenBoxChanges => (costs.pushes + 1, 1),
-            Preference::BoxChangesThenMoves => {
-                (1, costs.pushes * space.board.cell_count() as u64 + 1)
-            }
-        };
-        let most_cost = costs
-            .moves
-            .saturating_mul(per_move)
-            .saturating_add(costs.box_changes.saturating_mul(per_change));
-        Self {
-            costs,
-            player_bits: space.packing.player_bits,
-            per_move,
-            per_change,
-            most_cost,
+    pub(super) fn key_bits(self, space: &Space) -> RouteBits {
+        if self.preference == Preference::Pushes {
+            let cost = (u64::BITS - self.pushes.leading_zeros()) as usize;
+            return RouteBits { extra: cost, cost };
+        }
+        let routes = PushRoutes::new(space, self);
+        RouteBits {
+            extra: routes.extra_bits(),
+            cost: routes.cost_bits(),
         }
     }
+}
 
-    pub fn cost_bits(&self) -> usize {
-        (u64::BITS - self.most_cost.leading_zeros()) as usize
-    }
+/// How many bits a route's key has below its state, and how many of those are its cost.
+#[derive(Clone, Copy)]
+pub struct RouteBits {
+    pub extra: usize,
+    pub cost: usize,
+}
 
-    /// What a route's key has below its state.
-    pub fn extra_bits(&self) -> usize {
-        self.player_bits + 2 + self.cost_bits()
-    }
-
-    fn pack<K: Key>(&self, state: &K, arrival: Arrival) -> K {
-        let last_push = u64::from(arrival.player) << 2 | arrival.direction.index() as u64;
-        state.shifted_up(self.extra_bits()).with_low(
-            self.extra_bits(),
-            last_push << self.cost_bits() | arrival.cost,
-        )
-    }
-
-    fn arrival<K: Key>(&self, key: &K) -> Arrival {
-        let last_push = key.field(self.cost_bits(), self.player_bits + 2);
-        Arrival {
-            player: (last_push >> 2) as Cell,
-            direction: Direction::ALL[last_push as usize & 3],
-            cost: key.field(0, self.cost_bits()),
-        }
-    }
-
-    pub fn start<K: Key>(&self, space: &Space) -> K {
-        let state = state_of(space, &mut Walker::new(&space.board), &space.board.start);
-        self.pack(
-            &state,
-            Arrival {
-                player: space.board.start.player,
-                direction: Direction::Left,
-                cost: 0,
-            },
-        )
-    }
-
-    /// The cost after `push`, made at the end of a walk of `steps` from `before`.
-    fn cost_after(&self, space: &Space, before: Arrival, steps: u16, push: Push) -> u64 {
-        // Only the start costs nothing, and it has no last push.
-        let is_same_box =
-            before.cost > 0 && space.board.next(before.player, before.direction) == push.from;
-        before.cost
-            + (u64::from(steps) + 1) * self.per_move
-            + u64::from(!is_same_box) * self.per_change
-    }
-
+pub trait Routes<K>: Send + Sync {
+    fn start(&self, space: &Space) -> K;
+    /// Makes the routes that are one edge longer.
+    fn expander(&self, space: &Arc<Space>) -> Box<dyn Expander<K>>;
     /// Follows the cheapest route of the last table back to the start.
-    pub fn cheapest_path<K: Key>(
+    fn cheapest_path(
         &self,
-        space: &Space,
+        space: &Arc<Space>,
         routes: &[Table<K>],
         codec: &mut Codec<K>,
-    ) -> Result<Vec<Push>> {
-        let (last, earlier) = routes.split_last().ok_or_else(broken_path)?;
-        let mut best: Option<K> = None;
-        last.scan(&KeyRange::ALL, codec, |keys| {
-            best = best
-                .iter()
-                .chain(keys)
-                .copied()
-                .min_by_key(|key| self.arrival(key).cost)
-        })?;
-        let mut walker = Walker::new(&space.board);
-        let mut pushes = Vec::new();
-        for table in earlier.iter().rev() {
-            let key = best.take().ok_or_else(broken_path)?;
-            let after = self.arrival(&key);
-            let push = Push {
-                from: after.player,
-                direction: after.direction,
-            };
-            let shift = Side::Forward
-                .shift(&space.board, push.from, push.direction)
-                .ok_or_else(broken_path)?;
-            let mut before = Position {
-                player: shift.stands,
-                ..space.packing.unpack(&key.shifted_down(self.extra_bits()))
-            };
-            *before
-                .boxes
-                .iter_mut()
-                .find(|cell| **cell == shift.to)
-                .ok_or_else(broken_path)? = push.from;
-
-            let state: K = state_of(space, &mut walker, &before);
-            let [from, to] = [state, state.plus(&K::from_words(&[1]))]
-                .map(|state| state.shifted_up(self.extra_bits()));
-            walker.measure(shift.stands, WALL);
-            let leads_here = |key: &&K| {
-                let before = self.arrival(*key);
-                walker
-                    .steps_to(before.player)
-                    .is_some_and(|steps| self.cost_after(space, before, steps, push) == after.cost)
-            };
-            let range = KeyRange {
-                from,
-                to: (to > from).then_some(to),
-            };
-            table.scan(&range, codec, |keys| {
-                best = best.or_else(|| keys.iter().find(leads_here).copied())
-            })?;
-            pushes.push(push);
-        }
-        best.ok_or_else(broken_path)?;
-        pushes.reverse();
-        Ok(pushes)
-    }
+    ) -> Result<Vec<Push>>;
 }
 
-/// Leaves the position's boxes in `walker`.
-fn state_of<K: Key>(space: &Space, walker: &mut Walker, position: &Position) -> K {
-    walker.set_boxes(&position.boxes);
-    space.packing.pack(
-        &position.boxes,
-        walker.explore(position.player),
-        &mut Vec::new(),
-    )
+pub fn cheapest_of<K: Key>(
+    routes: &Table<K>,
+    cost_bits: usize,
+    codec: &mut Codec<K>,
+) -> Result<Option<K>> {
+    let mut cheapest: Option<K> = None;
+    routes.scan(&KeyRange::ALL, codec, |keys| {
+        let seen = cheapest.iter().chain(keys).copied();
+        cheapest = seen.min_by_key(|key| key.field(0, cost_bits));
+    })?;
+    Ok(cheapest)
 }
 
-pub struct RouteExpander<K> {
-    space: Arc<Space>,
-    keys: RouteKeys,
-    states: CellExpander,
-    /// The routes to one state are neighbours, and share its children.
-    state: Option<K>,
-    children: Vec<(K, Push)>,
-}
-
-impl<K: Key> RouteExpander<K> {
-    pub fn new(space: &Arc<Space>, keys: RouteKeys) -> Self {
-        Self {
-            space: Arc::clone(space),
-            keys,
-            states: CellExpander::new(space, Side::Forward),
-            state: None,
-            children: Vec::new(),
-        }
-    }
-}
-
-impl<K: Key> Expander<K> for RouteExpander<K> {
-    fn expand(&mut self, parents: &[K], sink: &mut Sink<K>) -> Flow {
-        for parent in parents {
-            let state = parent.shifted_down(self.keys.extra_bits());
-            if self.state.take() != Some(state) {
-                self.children.clear();
-                self.states.each_child(&state, sink, |child, push, _| {
-                    self.children.push((child, push));
-                    Ok(())
-                })?;
-            }
-            self.state = Some(state);
-            let before = self.keys.arrival(parent);
-            let walker = &mut self.states.walker;
-            walker.measure(before.player, WALL);
-            for (child, push) in &self.children {
-                let steps =
-                    walker.steps_to(self.space.board.next(push.from, push.direction.opposite()));
-                let cost =
-                    steps.map(|steps| self.keys.cost_after(&self.space, before, steps, *push));
-                if let Some(cost) = cost.filter(|&cost| cost <= self.keys.most_cost) {
-                    sink.push(self.keys.pack(
-                        child,
-                        Arrival {
-                            player: push.from,
-                            direction: push.direction,
-                            cost,
-                        },
-                    ));
-                    sink.make_room()?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn nanoseconds_each(&self) -> u64 {
-        Expander::<K>::nanoseconds_each(&self.states) / 2 + 1
+/// The keys of all routes to `state`.
+pub fn routes_to<K: Key>(state: K, extra_bits: usize) -> KeyRange<K> {
+    let from = state.shifted_up(extra_bits);
+    let to = state.plus(&K::from_words(&[1])).shifted_up(extra_bits);
+    KeyRange {
+        from,
+        to: (to > from).then_some(to),
     }
 }

@@ -53,7 +53,7 @@ impl<K: Key> Cheapest<K> {
     pub(super) fn saved(&mut self, saver: &mut Saver) -> Result<SavedChooser> {
         saver.write_out(self.corridor.iter_mut().chain(&mut self.routes))?;
         Ok(SavedChooser {
-            costs: self.keys.costs,
+            costs: self.costs,
             growth: self
                 .growth
                 .as_mut()

@@ -187,6 +187,12 @@ impl Space {
         }
     }
 
+    /// The player's field in the first key of a search by steps.
+    pub(super) fn first_step_cell(&self) -> u64 {
+        let copy = usize::from(self.puzzle.must_push) * self.board.cell_count();
+        copy as u64 + u64::from(self.board.start.player)
+    }
+
     /// Whether the forward root has the key of a goal and must not count as one, nor as seen.
     pub fn root_is_apart(&self) -> bool {
         self.puzzle.must_push && self.puzzle.metric == Metric::Pushes

@@ -53,10 +53,8 @@ impl<K: Key> Expander<K> for Roots {
                         .for_each(|&cell| covered[usize::from(cell)] = true);
                     region.iter().copied().min().unwrap_or(player).into()
                 }
-                (Metric::Moves, Side::Forward) if puzzle.must_push => {
-                    board.cell_count() as u64 + u64::from(player)
-                }
-                (Metric::Moves, _) => player.into(),
+                (Metric::Moves, Side::Forward) => self.space.first_step_cell(),
+                (Metric::Moves, Side::Backward) => player.into(),
             };
             sink.push(boxes_key.with_low(packing.player_bits, cell));
             sink.make_room()?;

@@ -30,10 +30,12 @@ pub enum Wish {
     BestByBoxChanges,
     Moves,
     MovesPolished,
+    MovesBest,
+    MovesBestPolished,
 }
 
 impl Wish {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Pushes,
         Self::PushesPolished,
         Self::Best,
@@ -41,23 +43,28 @@ impl Wish {
         Self::BestByBoxChanges,
         Self::Moves,
         Self::MovesPolished,
+        Self::MovesBest,
+        Self::MovesBestPolished,
     ];
 
     pub fn config(self) -> Config {
         use Wish::*;
         Config {
-            objective: if matches!(self, Moves | MovesPolished) {
+            objective: if self.promise().0 == 2 {
                 Objective::Moves
             } else {
                 Objective::Pushes
             },
-            choose_best: matches!(self, Best | BestPolished | BestByBoxChanges),
+            choose_best: self.promise().1 > 1,
             best_by: if self == BestByBoxChanges {
                 BestBy::BoxChanges
             } else {
                 BestBy::Moves
             },
-            optimize_moves: matches!(self, PushesPolished | BestPolished | MovesPolished),
+            optimize_moves: matches!(
+                self,
+                PushesPolished | BestPolished | MovesPolished | MovesBestPolished
+            ),
             ..Config::default()
         }
     }
@@ -70,6 +77,7 @@ impl Wish {
             Self::BestPolished => (0, 3),
             Self::BestByBoxChanges => (1, 3),
             Self::Moves | Self::MovesPolished => (2, 1),
+            Self::MovesBest | Self::MovesBestPolished => (2, 2),
         }
     }
 }
