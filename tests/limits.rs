@@ -167,3 +167,37 @@ fn a_search_has_more_table_files_than_it_may_open() {
     let in_memory = sandbox.run("solve showcase.xsb --config plain-bfs --json");
     assert_eq!(work_done(&run.only()), work_done(&in_memory.only()));
 }
+
+#[test]
+fn a_plain_search_without_room_leaves_the_level_to_the_other_parts() {
+    let sandbox = Sandbox::new();
+    for job in ["", "--job job --checkpoint-every 1ms"] {
+        let line = format!("solve showcase.xsb --json --disk 200k --set patience=1000000000 {job}");
+        let result = sandbox.run(&line).only();
+        assert_eq!(result["status"], "optimal", "{result}");
+        assert_eq!(result["pushes"], SHOWCASE_PUSHES);
+    }
+}
+
+#[test]
+fn a_level_stops_for_disk_once_no_part_can_go_on() {
+    let line =
+        "solve deep.xsb --level 2 --json --disk 1k --set patience=50000 --set pattern-boxes=2";
+    let run = Sandbox::new().run(&format!("{line} --choose-best"));
+    let result = run.only();
+    assert_eq!([&result["status"], &result["stop"]], ["solved", "disk"]);
+    assert!(result["lower_bound"].as_u64() > Some(50), "{result}");
+}
+
+#[test]
+fn a_limit_on_the_address_space_lowers_threads_and_memory() {
+    let sandbox = Sandbox::new();
+    for (kibibytes, memory) in [(1_024_000, "256M"), (300_000, "8G")] {
+        let mut shell = Command::new("sh");
+        let line = format!("solve deep.xsb --level 1 --json --memory {memory} --threads 16");
+        let work = "--config plain-bfs --max-expanded 1000000";
+        let script = format!("ulimit -v {kibibytes} && exec \"$0\" {line} {work}");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
+        stopped_by(&measure(&sandbox, sandbox.enter(shell)).0, "work");
+    }
+}

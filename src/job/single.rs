@@ -80,7 +80,7 @@ pub fn solve_watched(
     };
     let outcome = attempt
         .advance(&pace)?
-        .unwrap_or_else(|| attempt.stopped_by(Limit::Time));
+        .unwrap_or_else(|| attempt.stopped_by(attempt.limit_at_time_up()));
     Ok(answer(outcome, &attempt.gauge.read(), started))
 }
 

@@ -15,8 +15,8 @@ use crate::board::{Board, Push};
 use crate::level::{Level, Solution};
 use crate::optimize::{Effort, keep_pushing_same_box};
 use crate::search::{
-    self, BestFirst, BestFirstSetup, Chooser, ChooserSetup, Collected, Costs, Gauge, Pace, Pool,
-    Prover, ProverSetup, Space, Verdict,
+    self, BestFirst, BestFirstSetup, Chooser, ChooserSetup, Collected, Costs, Gauge, Metric, Pace,
+    Pool, Prover, ProverSetup, Space, Verdict,
 };
 use crate::store::{self, Store, StoreError};
 
@@ -161,6 +161,9 @@ impl<'a> Attempt<'a> {
                         Event::Prover(verdict) => verdict,
                         Event::Closed => Verdict::Optimal(self.best_pushes()),
                         Event::Satisfied => Verdict::Found(self.best_pushes()),
+                        Event::Stopped(limit) => {
+                            return Ok(Ok(Step::Ended(self.stopped_by(limit))));
+                        }
                     }
                 }
             },
@@ -209,16 +212,21 @@ impl<'a> Attempt<'a> {
     }
 
     fn found(&mut self, solution: Solution, pace: &Pace) -> Step {
-        if matches!(self.stage, Stage::Choosing(_)) {
+        let is_chosen = matches!(self.stage, Stage::Choosing(_));
+        // Routes of pushes have counted the box changes themselves.
+        if is_chosen && self.config.counted() == Metric::Pushes {
             return Step::Ended(Outcome::Optimal(solution));
         }
         let solution = self.polish(solution, pace);
-        if self.config.preference().is_none() || solution.metrics().pushes == 0 {
+        if is_chosen || self.config.preference().is_none() || solution.metrics().pushes == 0 {
             return Step::Ended(Outcome::Optimal(solution));
         }
         // A search that lost tables finds a solution again, and maybe a worse one.
         let order = self.config.polishing_order();
-        let rank = |solution: &Solution| (solution.metrics().pushes, order.rank_of(solution));
+        let rank = |solution: &Solution| {
+            let length = self.config.objective.count(solution);
+            (length, solution.metrics().pushes, order.rank_of(solution))
+        };
         self.best = self
             .best
             .take()
@@ -280,6 +288,34 @@ impl<'a> Attempt<'a> {
             gauge: gauge.clone(),
         };
         search::chooser(setup)
+    }
+
+    /// Says that a checkpoint of the tables has met `limit`. False if no other part can go on.
+    pub fn goes_on_after(&mut self, limit: Limit) -> bool {
+        match (&mut self.schedule, &mut self.stage) {
+            (
+                Some(schedule),
+                Stage::Proving {
+                    prover,
+                    is_collecting: false,
+                },
+            ) => {
+                schedule.meet_limit(&mut **prover, limit);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the disk or the memory has changed the course of the search.
+    pub fn has_met_limit(&self) -> bool {
+        self.schedule.as_ref().is_some_and(Schedule::has_met_limit)
+    }
+
+    /// The limit to name when the time is up: more time would not help a stalled prover.
+    pub fn limit_at_time_up(&self) -> Limit {
+        let stalled_by = self.schedule.as_ref().and_then(Schedule::stalled_by);
+        stalled_by.unwrap_or(Limit::Time)
     }
 
     /// The outcome if `limit` ends the search now.

@@ -32,8 +32,8 @@ impl Attempt<'_> {
                         .transpose()?
                         .flatten()
                     {
-                        Some((schedule, efforts)) => {
-                            SavedSearch::InTurns(prover, schedule, efforts)
+                        Some((schedule, efforts, fees)) => {
+                            SavedSearch::WithFees(prover, schedule, efforts, fees)
                         }
                         None => SavedSearch::Proving(prover),
                     },
@@ -74,17 +74,20 @@ impl Attempt<'_> {
                 self.schedule.iter_mut().for_each(Schedule::load_plain);
             }
             (
-                SavedSearch::InRounds(saved, rounds) | SavedSearch::InTurns(saved, rounds, _),
+                SavedSearch::InRounds(saved, rounds)
+                | SavedSearch::InTurns(saved, rounds, _)
+                | SavedSearch::WithFees(saved, rounds, ..),
                 Stage::Proving { prover, .. },
             ) => {
                 // Layers under a bound are of no use without it.
                 if let Some(schedule) = &mut self.schedule {
                     prover.load(saved, &loader)?;
-                    let efforts = match &checkpoint.search {
-                        SavedSearch::InTurns(.., efforts) => efforts.clone(),
-                        _ => Efforts::default(),
+                    let (efforts, fees) = match &checkpoint.search {
+                        SavedSearch::WithFees(.., efforts, fees) => (efforts.clone(), Some(fees)),
+                        SavedSearch::InTurns(.., efforts) => (efforts.clone(), None),
+                        _ => (Efforts::default(), None),
                     };
-                    schedule.load(rounds, efforts, &loader)?;
+                    schedule.load(rounds, efforts, fees, &loader)?;
                 }
             }
             (SavedSearch::Choosing(saved), _) => {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
 use crate::job::record::Record;
-use crate::job::schedule::{Efforts, SavedSchedule};
+use crate::job::schedule::{Efforts, Fees, SavedSchedule};
 use crate::search::{SavedChooser, SavedProver};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, SavedFiles, SavedTable, StoreError, encoding};
@@ -20,7 +20,9 @@ pub enum SavedSearch {
     Choosing(SavedChooser),
     /// Only read: it lacks the turns of the finders and the optimizer.
     InRounds(SavedProver, SavedSchedule),
+    /// Only read: it lacks the fees of its patterns.
     InTurns(SavedProver, SavedSchedule, Efforts),
+    WithFees(SavedProver, SavedSchedule, Efforts, Fees),
 }
 
 impl SavedSearch {
@@ -28,7 +30,9 @@ impl SavedSearch {
         match self {
             Self::Proving(prover) | Self::Collecting(prover) => prover.tables().collect(),
             Self::Choosing(chooser) => chooser.tables().collect(),
-            Self::InRounds(prover, schedule) | Self::InTurns(prover, schedule, _) => {
+            Self::InRounds(prover, schedule)
+            | Self::InTurns(prover, schedule, _)
+            | Self::WithFees(prover, schedule, ..) => {
                 prover.tables().chain([&schedule.patterns]).collect()
             }
         }
@@ -37,7 +41,9 @@ impl SavedSearch {
     fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
         match self {
             Self::Proving(prover) => drop(prover.keep_whole(is_whole)),
-            Self::InRounds(prover, schedule) | Self::InTurns(prover, schedule, _) => {
+            Self::InRounds(prover, schedule)
+            | Self::InTurns(prover, schedule, _)
+            | Self::WithFees(prover, schedule, ..) => {
                 prover.keep_whole(is_whole);
                 schedule.keep_whole(is_whole);
             }

@@ -75,7 +75,7 @@ impl Run<'_> {
             pass.time.and_then(|time| started.checked_add(time)),
             self.ends_at,
         );
-        let (outcome, unsaved) = match self.work(level, &mut turn, stop_at)? {
+        let (outcome, unsaved) = match self.work(level, &mut turn, stop_at, pass)? {
             Ok(outcome) => (outcome, None),
             Err(error) => (
                 turn.attempt
@@ -96,6 +96,7 @@ impl Run<'_> {
         level: &Level,
         turn: &mut Turn,
         stop_at: Option<Instant>,
+        pass: Pass,
     ) -> Result<store::Result<Outcome>> {
         let most_expanded = self.job.config.max_expanded.unwrap_or(u64::MAX);
         loop {
@@ -105,13 +106,16 @@ impl Run<'_> {
                 stop: self.stop,
                 most_expanded,
             };
+            let best_before = turn.attempt.gauge.best();
             if let Some(outcome) = turn.attempt.advance(&pace)? {
                 return Ok(Ok(outcome));
             }
             if pace.must_stop() {
-                return Ok(Ok(turn
-                    .attempt
-                    .stopped_by(self.closing_limit().unwrap_or(Limit::Time))));
+                let limit = match self.closing_limit().unwrap_or(Limit::Time) {
+                    Limit::Time if pass.is_last => turn.attempt.limit_at_time_up(),
+                    limit => limit,
+                };
+                return Ok(Ok(turn.attempt.stopped_by(limit)));
             }
             turn.note_progress();
             if let Some(best) = &turn.attempt.best {
@@ -119,8 +123,9 @@ impl Run<'_> {
                 self.export_at.get_or_insert_with(Instant::now);
             }
             self.job.teach(level, turn.record)?;
-            if !pace.is_due() {
-                // Only a better solution pauses early, and the tables can wait for their time.
+            // After a better solution the tables can wait for their time. Any other early pause
+            // asks for the room that the last checkpoint holds.
+            if !pace.is_due() && turn.attempt.gauge.best() != best_before {
                 if self.is_kept(true)
                     && let Err(error) = self.job.folder.commit_record(turn.record)
                 {
@@ -128,7 +133,16 @@ impl Run<'_> {
                 }
                 continue;
             }
-            if let Err(error) = self.save(turn) {
+            let saved = match self.save(turn) {
+                Err(StoreError::DiskLimit) if turn.attempt.goes_on_after(Limit::Disk) => {
+                    self.job.folder.commit_record(turn.record)
+                }
+                Err(StoreError::MemoryLimit) if turn.attempt.goes_on_after(Limit::Memory) => {
+                    self.job.folder.commit_record(turn.record)
+                }
+                saved => saved,
+            };
+            if let Err(error) = saved {
                 return Ok(Err(error));
             }
             self.commit(false)?;

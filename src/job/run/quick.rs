@@ -156,8 +156,8 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
         .advance(&pace)
         .ok()?
         .filter(|outcome| outcome.limit().is_none())?;
-    // The final pass may have been cut short.
-    if job.config.optimize_moves && pace.must_stop() {
+    // The final pass may have been cut short, or the lack of files may have changed the search.
+    if job.config.optimize_moves && pace.must_stop() || attempt.has_met_limit() {
         return None;
     }
     let mut record = Record::new(entry, level, &job.config);

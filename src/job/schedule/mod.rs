@@ -12,6 +12,7 @@ mod memory;
 mod rounds;
 mod saved;
 mod shortening;
+mod stall;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -23,10 +24,12 @@ use serde::{Deserialize, Serialize};
 
 use beams::Beams;
 use features::Lanes;
-pub use saved::SavedSchedule;
+pub use saved::{Fees, SavedSchedule};
+use stall::Stall;
 use tables::Tables;
 use turns::{Clocks, Part};
 
+use super::Limit;
 use super::config::{Config, Objective};
 use crate::level::Solution;
 use crate::optimize::Optimizer;
@@ -101,6 +104,13 @@ pub struct Schedule<'a> {
     before_turn: (u64, u64),
     /// How the last two rounds' work grew with their bounds. It is only shown, and so not saved.
     growth_per_push: Option<f64>,
+    stall: Option<Stall>,
+    /// The prover has met a limit, so its rounds rise by the least step.
+    is_cramped: bool,
+    has_retreated: bool,
+    /// The bound and the size of the patterns when the prover's layers were begun, unless that was
+    /// in the plain search.
+    round_began: Option<(Option<u64>, usize)>,
 }
 
 pub enum Event {
@@ -109,6 +119,8 @@ pub enum Event {
     Closed,
     /// Any solution will do, and there is one.
     Satisfied,
+    /// No part can go on within this limit.
+    Stopped(Limit),
 }
 
 impl State {
@@ -133,6 +145,10 @@ impl<'a> Schedule<'a> {
             owed: None,
             before_turn: (0, 0),
             growth_per_push: None,
+            stall: None,
+            is_cramped: false,
+            has_retreated: false,
+            round_began: None,
         }
     }
 
@@ -161,16 +177,32 @@ impl<'a> Schedule<'a> {
             if std::mem::replace(&mut has_worked, true) && pace.is_due() {
                 return Ok(Event::Prover(Verdict::Paused));
             }
+            // A smaller round needs the room of the layers that the last checkpoint still holds.
+            if std::mem::take(&mut self.has_retreated) && self.shared.store.folder.stale_bytes() > 0
+            {
+                return Ok(Event::Prover(Verdict::Paused));
+            }
+            if self.stall.is_some() && self.shared.gauge.expanded() >= pace.most_expanded {
+                return Ok(Event::Prover(Verdict::OutOfWork));
+            }
             let verdict = if !self.has_begun() {
-                self.warm_up(prover, upper, u64::MAX, pace)?
+                self.warm_up(prover, upper, u64::MAX, pace)
             } else if self.owed.is_none() && self.build_patterns(pace) {
-                self.bound_the_start()
+                self.try_smaller_round(prover);
+                Ok(self.bound_the_start())
             } else {
                 best.into_iter().for_each(|best| self.take_up(best));
-                self.take_turn(prover, upper, pace)?
+                if let Some(limit) = self.final_limit(upper, pace) {
+                    return Ok(Event::Stopped(limit));
+                }
+                self.take_turn(prover, upper, pace)
             };
-            if let Some(verdict) = verdict {
-                return Ok(Event::Prover(verdict));
+            match verdict {
+                Ok(None) => {}
+                Ok(Some(verdict)) => return Ok(Event::Prover(verdict)),
+                Err(StoreError::DiskLimit) => self.meet_limit(prover, Limit::Disk),
+                Err(StoreError::MemoryLimit) => self.meet_limit(prover, Limit::Memory),
+                Err(error) => return Err(error),
             }
         }
     }
@@ -208,6 +240,10 @@ impl<'a> Schedule<'a> {
             let has_raised = upper.is_some() && self.shared.gauge.bound() > lower_before;
             if has_raised || matches!(verdict, Some(Verdict::Found(_))) {
                 clocks.reward(part);
+                let work = self.state.work();
+                self.stall
+                    .iter_mut()
+                    .for_each(|stall| stall.last_gain = work);
             }
         }
         Ok(verdict)
@@ -232,7 +268,7 @@ impl<'a> Schedule<'a> {
             Part::Features if !self.lanes.is_impossible => finders * (1.0 - beams),
             Part::Beam if self.can_sweep(pace) => finders * beams,
             Part::Optimizer if is_open && self.can_shorten() => config.optimizer_share as f64,
-            Part::Prover => 100u64
+            Part::Prover if self.stall.is_none() => 100u64
                 .saturating_sub(config.finder_share + config.optimizer_share)
                 .max(1) as f64,
             _ => 0.0,
@@ -274,7 +310,7 @@ impl<'a> Schedule<'a> {
         if work < first_look || self.owed.is_some() {
             return self.run_prover(prover, first_look.saturating_sub(work), pace);
         }
-        self.tables = self.tables.take().or_else(|| Tables::new(&self.shared));
+        self.prepare_tables();
         let Some(tables) = self.tables.as_ref().filter(|_| !by_steps) else {
             // There will be no rounds.
             let is_due =
@@ -305,6 +341,10 @@ impl<'a> Schedule<'a> {
             self.start_round(prover, Some(self.shared.gauge.bound()));
         }
         Ok(None)
+    }
+
+    fn prepare_tables(&mut self) {
+        self.tables = self.tables.take().or_else(|| Tables::new(&self.shared));
     }
 
     fn bound_the_start(&mut self) -> Option<Verdict> {

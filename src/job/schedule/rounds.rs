@@ -20,7 +20,7 @@ const LEAST_DROPPED: f64 = 0.05;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RoundState {
-    bound: Option<u64>,
+    pub bound: Option<u64>,
     pub expanded: u64,
     /// The bound and the work of the round before.
     last: Option<(u64, u64)>,
@@ -88,13 +88,14 @@ impl Schedule<'_> {
         self.raise(self.shared.gauge.proved_bound());
         prover.restart();
         (self.state.round.bound, self.state.round.expanded) = (bound, 0);
+        self.round_began = Some((bound, self.state.pattern_boxes));
     }
 
     fn end_round(&mut self, prover: &mut dyn Prover, bound: u64) {
         self.raise(bound + 1);
         self.record_round();
         let (round, unit) = (&self.state.round, self.unit());
-        let is_telling = round.expanded >= TELLING_EXPANDED;
+        let is_telling = round.expanded >= TELLING_EXPANDED && !self.is_cramped;
         let further = round
             .last
             .filter(|&(earlier, _)| is_telling && earlier < bound)

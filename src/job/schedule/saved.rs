@@ -18,6 +18,9 @@ pub struct SavedSchedule {
     pub patterns: SavedTable,
 }
 
+/// Each target's fee. A pattern's penalty is valid only under the fees that it was built with.
+pub type Fees = PerSide<Vec<u16>>;
+
 impl SavedSchedule {
     /// Patterns that are lost are built again.
     pub fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
@@ -29,14 +32,14 @@ impl SavedSchedule {
 
 impl Schedule<'_> {
     /// `None` while the plain prover is all there is.
-    pub fn save(&mut self, saver: &mut Saver) -> Result<Option<(SavedSchedule, Efforts)>> {
+    pub fn save(&mut self, saver: &mut Saver) -> Result<Option<(SavedSchedule, Efforts, Fees)>> {
         let mut saved = SavedSchedule {
             state: self.state.clone(),
             patterns: SavedTable::default(),
         };
         let (has_begun, efforts) = (self.has_begun(), self.efforts.clone());
         let Some(tables) = self.tables.as_mut().filter(|_| has_begun) else {
-            return Ok(has_begun.then_some((saved, efforts)));
+            return Ok(has_begun.then_some((saved, efforts, Fees::default())));
         };
         if tables.building.is_some() {
             // Else a job that is killed often would do nothing but start on them again.
@@ -70,7 +73,7 @@ impl Schedule<'_> {
             Some(table) => saved.patterns = saver.add(table),
             None => saved.state.pattern_boxes = 0,
         }
-        Ok(Some((saved, efforts)))
+        Ok(Some((saved, efforts, tables.fees())))
     }
 
     /// Takes up a search that the plain prover had alone.
@@ -79,9 +82,29 @@ impl Schedule<'_> {
         self.state.prover_work = self.state.round.expanded * self.expansion_work();
     }
 
-    pub fn load(&mut self, saved: &SavedSchedule, efforts: Efforts, loader: &Loader) -> Result<()> {
+    /// Patterns of other fees, or of unknown ones, are built again.
+    pub fn load(
+        &mut self,
+        saved: &SavedSchedule,
+        efforts: Efforts,
+        fees: Option<&Fees>,
+        loader: &Loader,
+    ) -> Result<()> {
         (self.state, self.efforts) = (saved.state.clone(), efforts);
         self.raise(saved.state.proved);
+        self.tables = Tables::new(&self.shared);
+        // A resume under the same limits must not drop the layers that a larger limit could use.
+        self.round_began = Some((self.state.round.bound, self.state.pattern_boxes));
+        if self
+            .tables
+            .as_ref()
+            .is_none_or(|tables| Some(&tables.fees()) != fees)
+        {
+            self.state.pattern_boxes = 0;
+            // What the lost patterns cost must not hold the new ones back.
+            self.state.table_work = 0;
+            return Ok(());
+        }
         let (stored, mut lists): (Table<u128>, PerSide<Vec<_>>) =
             (loader.load(&saved.patterns)?, PerSide::default());
         stored.scan(&KeyRange::ALL, &mut Codec::new(), |keys| {
@@ -97,7 +120,7 @@ impl Schedule<'_> {
                 }
             }
         })?;
-        self.tables = Tables::new(&self.shared).map(|bare| {
+        self.tables = self.tables.take().map(|bare| {
             let judges = PerSide::from_fn(|side| {
                 let geometry = bare.judges[side].bounds.geometry.clone();
                 let patterns = Patterns::new(

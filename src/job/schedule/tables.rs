@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Schedule, Shared};
+use super::{Fees, Schedule, Shared};
 use crate::board::{PerSide, Side};
 use crate::optimize::Optimizer;
 use crate::prune::{Bounds, Builder, Estimator};
@@ -45,6 +45,10 @@ impl Tables {
         })
     }
 
+    pub fn fees(&self) -> Fees {
+        PerSide::from_fn(|side| self.judges[side].bounds.geometry.prices.fees.clone())
+    }
+
     /// `None` if the start is dead.
     pub fn estimate_of_start(&self, shared: &Shared) -> Option<u64> {
         Estimator::new(&self.judges.forward.bounds, 0)
@@ -71,7 +75,8 @@ impl Schedule<'_> {
             let fits = (forward + backward) * Builder::BYTES_PER_GROUP <= shared.building_bytes();
             let is_due = (state.table_work + work) * 100
                 <= (state.work() + work) * shared.config.table_share;
-            if !fits || !is_due || state.work() < state.build_after {
+            // A stalled prover has nothing else to wait for.
+            if !fits || !(is_due || self.stall.is_some()) || state.work() < state.build_after {
                 return false;
             }
             // A build that is small beside its room fits in what the searches leave unused.

@@ -5,12 +5,14 @@ use std::time::Instant;
 
 use fastrand::Rng;
 
-use crate::job::Outcome;
+use super::{Schedule, Shared};
+use crate::board::Board;
 use crate::job::attempt::Attempt;
 use crate::job::config::{Config, Objective, Sides};
+use crate::job::{Limit, Outcome};
 use crate::level::Level;
-use crate::search::{Pace, RoundRecord};
-use crate::store::MemoryPlan;
+use crate::search::{Pace, RoundRecord, Space};
+use crate::store::{Loader, MemoryPlan, Saver};
 use crate::testing::brute::Count;
 use crate::testing::levels::{Sample, randomly_numbered, samples, shipped};
 use crate::testing::shapes::random_shape;
@@ -225,6 +227,93 @@ fn the_finders_solve_what_can_be_solved_and_claim_nothing() {
         unsolvable += usize::from(fewest.is_none());
     }
     assert!(unproved > 20 && unsolvable > 20, "{unproved} {unsolvable}");
+}
+
+#[test]
+fn a_prover_without_room_leaves_the_others_to_work_and_claims_nothing_false() {
+    let (mut rng, mut closed, mut stopped) = (Rng::with_seed(5), 0, 0);
+    for sample in samples() {
+        let config = Config {
+            patience: 1_000,
+            ..random_config(&mut rng)
+        };
+        let scratch = ScratchStore::new(cramped_plan(1, 512), rng.u64(..100_000));
+        let store = Arc::clone(&scratch.store);
+        let mut attempt = Attempt::new(&sample.level, &config, store, Arc::default());
+        let outcome = attempt.advance(&Pace::unlimited()).unwrap().unwrap();
+        let pushes = outcome.solution().map(|solution| solution.metrics().pushes);
+        let is_true = match outcome.limit() {
+            None => pushes == sample.fewest_pushes,
+            Some(limit) => {
+                limit == Limit::Disk
+                    && attempt.gauge.bound() <= sample.fewest_pushes.unwrap_or(u64::MAX)
+            }
+        };
+        assert!(is_true, "{outcome:?} {config:?}{}", sample.drawing());
+        closed += usize::from(attempt.has_met_limit() && outcome.limit().is_none());
+        stopped += usize::from(outcome.limit().is_some());
+    }
+    assert!(closed > 20 && stopped > 5, "{closed} {stopped}");
+}
+
+#[test]
+fn saved_patterns_are_used_only_under_their_own_fees() {
+    let level = shipped("The Ferry House");
+    let config = Config {
+        patience: 0,
+        finder_share: 0,
+        table_share: 100,
+        pattern_boxes: 2,
+        ..Config::default()
+    };
+    let scratch = ScratchStore::new(roomy_plan(1), u64::MAX);
+    let space = Space::new(
+        Arc::new(Board::new(&level)),
+        config.puzzle(&level),
+        config.rules(),
+        config.kernel(),
+    );
+    let new_schedule = || {
+        Schedule::new(Shared {
+            config: &config,
+            space: Arc::clone(&space),
+            store: Arc::clone(&scratch.store),
+            pool: Arc::default(),
+            gauge: Arc::default(),
+        })
+    };
+    let mut first = new_schedule();
+    first.prepare_tables();
+    first.state.is_engaged = true;
+    assert!(first.build_patterns(&Pace::unlimited()));
+    let mut saver = Saver::new(&scratch.store);
+    let (saved, efforts, fees) = first.save(&mut saver).unwrap().unwrap();
+    let mut files = None;
+    let keep = |named| {
+        files = Some(named);
+        Ok(())
+    };
+    saver.commit(keep).unwrap();
+    let loader = Loader::new(&scratch.store, &files.unwrap()).unwrap();
+
+    let mut other_fees = fees.clone();
+    other_fees.forward[0] += 1;
+    for (fees, boxes) in [(Some(&fees), 2), (Some(&other_fees), 0), (None, 0)] {
+        let mut resumed = new_schedule();
+        resumed
+            .load(&saved, efforts.clone(), fees, &loader)
+            .unwrap();
+        let patterns = &resumed
+            .tables
+            .as_ref()
+            .unwrap()
+            .judges
+            .forward
+            .bounds
+            .patterns;
+        assert_eq!(resumed.state.pattern_boxes, boxes);
+        assert_eq!(patterns.list.is_empty(), boxes == 0);
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::Attempt;
-use crate::job::config::Sides;
+use crate::job::config::{Config, Sides};
 use crate::job::folder::SavedSearch;
 use crate::job::{Limit, Outcome};
 use crate::search::Pace;
@@ -27,7 +27,12 @@ fn mixed() -> impl Iterator<Item = (&'static Case, Wish)> {
 /// Every case that needs a push, with the wishes that run choose-best in turn.
 fn choices() -> impl Iterator<Item = (&'static Case, Wish)> {
     let needs_push = |case: &&Case| case.least(Wish::Pushes).is_some_and(|least| least[0] > 0);
-    let wishes = [Wish::Best, Wish::BestPolished, Wish::BestByBoxChanges];
+    let wishes = [
+        Wish::Best,
+        Wish::BestPolished,
+        Wish::BestByBoxChanges,
+        Wish::MovesBest,
+    ];
     cases()
         .iter()
         .filter(needs_push)
@@ -36,7 +41,10 @@ fn choices() -> impl Iterator<Item = (&'static Case, Wish)> {
 
 fn stage(search: &SavedSearch) -> &'static str {
     match search {
-        SavedSearch::Proving(_) | SavedSearch::InRounds(..) | SavedSearch::InTurns(..) => "proving",
+        SavedSearch::Proving(_)
+        | SavedSearch::InRounds(..)
+        | SavedSearch::InTurns(..)
+        | SavedSearch::WithFees(..) => "proving",
         SavedSearch::Collecting(_) => "collecting",
         SavedSearch::Choosing(_) => "choosing",
     }
@@ -152,7 +160,10 @@ fn a_short_disk_gives_the_exact_answer_or_says_so() {
     let mut rng = Rng::with_seed(6);
     let (mut proved, mut solved) = (0, 0);
     for (case, wish) in choices() {
-        let config = case.random_config(wish, &mut rng);
+        let config = Config {
+            rounds: false,
+            ..case.random_config(wish, &mut rng)
+        };
         let mut unlimited = Driver::new(case, &config, cramped_plan(1, 256), u64::MAX);
         unlimited.finish();
         let needed = unlimited.scratch.file_use().most_bytes;
