@@ -7,7 +7,7 @@ use crate::workplace::{Workplace, findings, layers};
 
 const LEVELS: &str = "solve starter.xsb --level 7,8 --job";
 const RESUME: &str = "resume hurt --max-expanded none";
-/// These are made from the other files and never read.
+/// These are made from the other files, and no resume needs them.
 const VIEWS: [&str; 3] = ["best.sok", "record.json", "sokodeep.lock"];
 
 #[derive(Clone, Copy, Debug)]

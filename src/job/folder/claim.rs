@@ -78,6 +78,7 @@ pub fn has_work(path: &Path) -> Result<bool> {
         .metadata()
         .is_ok_and(|records| records.len() > 0);
     Ok(has_records
+        || path.join(layout::BEST).exists()
         || layout::names(path)?
             .iter()
             .any(|name| layout::level_number(name).is_some()))

@@ -32,7 +32,7 @@ fn ending(start: &[u8]) -> String {
     format!(",\"checksum\":\"{:08x}\"}}\n", crc32fast::hash(start))
 }
 
-fn parse(line: &[u8]) -> Option<Record> {
+pub fn parse(line: &[u8]) -> Option<Record> {
     let (start, end) = line.split_at_checked(line.len().checked_sub(ending(&[]).len())?)?;
     (end == ending(start).as_bytes()).then(|| serde_json::from_slice(line).ok())?
 }

@@ -14,6 +14,7 @@ mod levels;
 mod manifest;
 mod open;
 mod sealed;
+mod strays;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -61,6 +62,8 @@ struct State {
     journal: Journal,
     /// The levels that have a checkpoint and are not being searched.
     parked: BTreeMap<usize, Parked>,
+    /// Records that are newer than the folder's, and could not be written.
+    unsaved: BTreeMap<usize, Record>,
     /// For the files that are not tables.
     overhead: Reservation,
 }
@@ -84,6 +87,7 @@ impl JobFolder {
             written: None,
             journal: Journal::default(),
             parked: BTreeMap::new(),
+            unsaved: BTreeMap::new(),
             overhead: disk.empty(),
         };
         let most_pending = (limits.memory / 32).min(64 << 20) as usize;
@@ -97,7 +101,8 @@ impl JobFolder {
         })
     }
 
-    pub fn reopen(opened: Opened, limits: &Limits) -> Result<Arc<Self>> {
+    pub fn reopen(mut opened: Opened, limits: &Limits) -> super::Result<Arc<Self>> {
+        opened.keep_strays()?;
         opened.remove_leftovers()?;
         let Opened {
             claim,
@@ -152,6 +157,9 @@ impl JobFolder {
     /// The latest record of a level.
     pub fn record(&self, number: usize) -> Result<Option<Record>> {
         let state = self.lock();
+        if let Some(record) = state.unsaved.get(&number) {
+            return Ok(Some(record.clone()));
+        }
         let path = state
             .claim
             .as_ref()
@@ -160,6 +168,17 @@ impl JobFolder {
             return Ok(Some(Checkpoint::read(path, number)?.record));
         }
         state.journal.get(path, number)
+    }
+
+    /// Has [`Self::record`] give these too. Nothing may be written afterwards.
+    pub fn remember(&self, records: Vec<Record>) {
+        let by_level = records.into_iter().map(|record| (record.level, record));
+        self.lock().unsaved.extend(by_level);
+    }
+
+    /// The folder, if a resume would find a job there.
+    pub fn resumable_path(&self) -> Option<PathBuf> {
+        self.path().filter(|_| self.lock().written.is_some())
     }
 
     /// The highest position that has a record.

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use super::journal::Journal;
 use super::manifest::{LevelsFile, Manifest};
 use super::sealed::Replacement;
+use super::strays::Strays;
 use super::{Checkpoint, Claim, claim, layout};
-use crate::job::Source;
 use crate::job::source::SMALL_BYTES;
+use crate::job::{self, Source};
 use crate::store::{Result, StoreError, table_number};
 
 /// Blocks are checked for this long, which covers a small job. The rest are checked as they are read.
@@ -24,6 +25,8 @@ pub struct Opened {
     /// For each open level, the seconds that it has had and the size of its folder.
     pub(super) levels: BTreeMap<usize, (f64, u64)>,
     pub repairs: Vec<String>,
+    /// Until the records have them.
+    strays: Strays,
 }
 
 /// Lets damage pass, and notes it, only when repairing.
@@ -42,10 +45,10 @@ impl Repairs {
 }
 
 impl Opened {
-    pub fn read(claim: Claim, repair: bool) -> Result<Self> {
+    pub fn read(claim: Claim, repair: bool) -> job::Result<Self> {
         let (job, files) = (claim.path.as_path(), &*claim.files);
         let mut repairs = Repairs(repair.then(Vec::new));
-        let (mut manifest, flaw) = Manifest::read(job)?;
+        let (manifest, flaw) = Manifest::read(job)?;
         // A crash while the job was made can leave the copy alone.
         let was_cut_short = !job.join(layout::MANIFEST).exists() && !claim::has_work(job)?;
         if let Some(flaw) = flaw.filter(|_| !was_cut_short) {
@@ -56,7 +59,8 @@ impl Opened {
             repairs.allow(flaw, "restored from its copy")?;
             restore_levels(&claim, &source)?;
         }
-        let mut journal = Journal::read(job, manifest.records_length).or_else(|flaw| {
+        let strays = Strays::gather(job, &manifest, &source)?;
+        let journal = Journal::read(job, manifest.records_length).or_else(|flaw| {
             repairs.allow(flaw, "the levels of damaged lines will be solved again")?;
             Journal::salvage(files, job, manifest.records_length)
         })?;
@@ -78,20 +82,42 @@ impl Opened {
                 )
             }));
         }
-        if repair || was_cut_short {
-            manifest.open = levels.keys().copied().collect();
-            manifest.records_length = journal.write(files, job)?;
-            files.sync(job).map_err(StoreError::io("sync", job))?;
-            manifest.write(files, job)?;
-        }
-        Ok(Self {
+        let mut opened = Self {
             claim,
             manifest,
             journal,
             source,
             levels,
             repairs: repairs.0.unwrap_or_default(),
-        })
+            strays,
+        };
+        if repair || was_cut_short {
+            opened.keep_strays()?;
+            opened.commit()?;
+        }
+        Ok(opened)
+    }
+
+    /// Commits the solutions that were found outside the records.
+    pub(super) fn keep_strays(&mut self) -> job::Result<()> {
+        let strays = std::mem::take(&mut self.strays);
+        let levels = match self.adopt(&strays)? {
+            0 => return Ok(()),
+            1 => "1 level".into(),
+            count => format!("{count} levels"),
+        };
+        self.repairs.push(format!(
+            "recovered the solution of {levels}, without its proof"
+        ));
+        Ok(self.commit()?)
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        let (job, files) = (self.claim.path.as_path(), &*self.claim.files);
+        self.manifest.open = self.levels.keys().copied().collect();
+        self.manifest.records_length = self.journal.write(files, job)?;
+        files.sync(job).map_err(StoreError::io("sync", job))?;
+        self.manifest.write(files, job)
     }
 
     pub fn path(&self) -> &Path {

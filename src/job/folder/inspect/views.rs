@@ -1,4 +1,4 @@
-//! The files that a job writes for people and never reads. They have no checksum, so they are
+//! The files that a job writes for people. They have no checksum, so they are
 //! held against the files that they were made from.
 
 use std::io::{self, ErrorKind};
