@@ -8,15 +8,16 @@ use serde::Serialize;
 use super::exit::{Failure, Status};
 use super::settings::Settings;
 use super::signals::Signals;
-use super::text;
+use super::{streams, text};
 use crate::format::{Entry, write_entry};
 use crate::generate::{GenerateError, Generated, Generator, Request};
-use crate::job::config::Config;
 use crate::job::{export, machine};
 use crate::store::StoreError;
 
+const SETTINGS: &[&str] = &["memory", "threads", "priority"];
+
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(&["memory", "threads"]))]
+#[command(mut_args = Settings::only(SETTINGS))]
 pub struct Args {
     /// The same seed and options give the same levels
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -69,8 +70,8 @@ fn size(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let config = args.settings.apply(Config::default());
-    let limits = machine::Limits::resolve(&config.map_err(Failure::usage)?, Path::new("."), 0);
+    let config = args.settings.heed(SETTINGS)?;
+    let limits = machine::Limits::resolve(&config, Path::new("."), 0);
     let request = Request {
         seed: args.seed,
         width: args.size.0,
@@ -104,10 +105,14 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         out.flush()
     };
     match &args.output {
-        Some(path) => export::write_whole(path, |out| {
-            Ok(write(out).map_err(StoreError::io("write", path))?)
+        Some(path) => streams::write_in_turn(path, &signals, || {
+            export::write_whole(path, |out| {
+                Ok(write(out).map_err(StoreError::io("write", path))?)
+            })
         })?,
-        None => write(&mut io::stdout().lock()).map_err(Failure::output)?,
+        None => signals
+            .unless_stuck(|| write(&mut io::stdout().lock()))
+            .map_err(Failure::output)?,
     }
     ending
 }

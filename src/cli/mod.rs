@@ -15,11 +15,13 @@ mod list;
 mod metrics;
 mod optimize;
 mod play;
+mod screen;
 mod serve;
 mod settings;
 mod signals;
 mod solve;
 mod status;
+mod streams;
 mod text;
 mod verify;
 
@@ -99,7 +101,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
         Command::HoldClipboard => Ok(clipboard::hold()),
     };
-    outcome.unwrap_or_else(Failure::report).into()
+    streams::finish(outcome.unwrap_or_else(Failure::report)).into()
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<Status, Failure> {

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use super::exit::{Failure, Status};
 use super::settings::Settings;
 use super::signals::Signals;
-use crate::job::config::Config;
 use crate::job::machine;
 use crate::web::{self, Searches, Site};
 
+const SETTINGS: &[&str] = &["memory", "disk", "threads", "priority"];
+
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(&["memory", "disk", "threads"]))]
+#[command(mut_args = Settings::only(SETTINGS))]
 pub struct Args {
     /// The port on 127.0.0.1; 0 takes any that is free
     #[arg(long, value_name = "N", default_value_t = 7656)]
@@ -28,10 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let config = args
-        .settings
-        .apply(Config::default())
-        .map_err(Failure::usage)?;
+    let config = args.settings.heed(SETTINGS)?;
     if let Some(folder) = args.jobs.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(Failure::usage(format_args!(
             "{}: there is no such folder",
@@ -52,12 +50,10 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         searches: Searches::new(&config, args.searches.into()),
         jobs: args.jobs.clone(),
     };
-    writeln!(
-        io::stdout(),
-        "http://{}/",
-        listener.local_addr().map_err(failed)?
-    )
-    .map_err(Failure::output)?;
+    let address = listener.local_addr().map_err(failed)?;
+    signals
+        .unless_stuck(|| writeln!(io::stdout(), "http://{address}/"))
+        .map_err(Failure::output)?;
     web::serve(listener, site, signals.flag()).map_err(failed)?;
     Ok(signals.received().map_or(Status::Success, Status::Signal))
 }

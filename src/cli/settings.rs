@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 
+use super::exit::Failure;
+use super::text;
 use crate::job::config::{Config, ConfigError, Declaration, OPTIONS};
+use crate::job::priority;
 
 const HEADING: &str = "Settings";
 
@@ -25,6 +28,31 @@ impl Settings {
                 && !keys.contains(&arg.get_id().as_str());
             arg.hide(is_other)
         }
+    }
+
+    /// The config of a command that heeds only `keys`, with its priority in force. The command line
+    /// may not change any other key, while a file may be shared with other commands.
+    pub(crate) fn heed(&self, keys: &[&str]) -> Result<Config, Failure> {
+        let config = self.apply(Config::default()).map_err(Failure::usage)?;
+        let mut asked = Config::default();
+        for (key, value) in &self.assignments {
+            asked.set(key, value).map_err(Failure::usage)?;
+        }
+        let defaults = Config::default().to_map();
+        for (key, value) in asked.to_map() {
+            if defaults[&key] != value && !keys.contains(&key.as_str()) {
+                return Err(Failure::usage(format_args!(
+                    "`{key}` does not apply to this command; its settings are {}",
+                    keys.join(", ")
+                )));
+            }
+        }
+        if keys.contains(&"priority") {
+            priority::apply(config.priority)
+                .iter()
+                .for_each(text::warning);
+        }
+        Ok(config)
     }
 
     /// Applies `--config`, then `--set`, then the flags, whatever their order on the command line.

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use signal_hook::flag;
 
 use super::exit::Failure;
 
-#[derive(Default)]
+/// How long a write may go on after a signal, when nothing else is left to save.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Default)]
 pub struct Signals {
     stop: Arc<AtomicBool>,
     number: Arc<AtomicUsize>,
@@ -39,6 +44,26 @@ impl Signals {
 
     pub fn flag(&self) -> &AtomicBool {
         &self.stop
+    }
+
+    /// Runs `write`, which may wait for a reader for ever. If it outlasts a signal, the process
+    /// ends. Ctrl-C is left to the user, who can press it again.
+    pub fn unless_stuck<T>(&self, write: impl FnOnce() -> T) -> T {
+        let (writing, ended) = mpsc::channel::<()>();
+        let watch = move || {
+            let mut signal = self.received();
+            while ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                match signal.map(i32::from) {
+                    None | Some(SIGINT) => signal = self.received(),
+                    Some(number) => signal_hook::low_level::exit(128 + number),
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            drop(std::thread::Builder::new().spawn_scoped(scope, watch));
+            let _writing = writing;
+            write()
+        })
     }
 
     pub fn received(&self) -> Option<u8> {

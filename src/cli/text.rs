@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::exit::Failure;
+use super::streams;
 pub use crate::format::printable;
 use crate::job::Limit;
 use crate::job::config::Size;
@@ -113,14 +114,12 @@ pub fn note(message: impl Display) {
 }
 
 fn tell(colour: &str, label: &str, message: &str) {
-    let mut stderr = io::stderr();
-    let line = if wants_colour(&stderr) {
+    let line = if wants_colour(&io::stderr()) {
         format!("{colour}{label}:{RESET} {}\n", printable(message))
     } else {
         format!("{label}: {}\n", printable(message))
     };
-    // There is nowhere left to report a failure of standard error.
-    let _ = stderr.write_all(line.as_bytes());
+    streams::tell(line.as_bytes());
 }
 
 /// Writes one object on a line of its own.

@@ -10,10 +10,11 @@ use super::metrics::{self, MetricFields};
 use super::settings::Settings;
 use super::text::{self, printable};
 use crate::format::Entry;
-use crate::job::config::Config;
+
+const SETTINGS: &[&str] = &["box-order", "goal-order", "priority"];
 
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(&["box-order", "goal-order"]))]
+#[command(mut_args = Settings::only(SETTINGS))]
 pub struct Args {
     #[command(flatten)]
     brought: Brought,
@@ -37,10 +38,7 @@ struct Record<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let config = args
-        .settings
-        .apply(Config::default())
-        .map_err(Failure::usage)?;
+    let config = args.settings.heed(SETTINGS)?;
     let source = args.brought.open()?.numbered_by(&config);
     let mut status = Status::Success;
     args.brought.each(&source, |entry, candidates| {

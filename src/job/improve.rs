@@ -1,17 +1,21 @@
 //! The optimizers alone, on solutions that a user brings, within the limits of the settings.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Limit;
 use super::config::{Config, Objective};
 use super::machine::{self, Limits};
 use super::single::private_folder;
-use crate::board::Board;
+use crate::board::{Board, Push};
 use crate::level::{Level, Solution};
-use crate::optimize::{Aim, Effort, Means, Optimizer, Reach, keep_pushing_same_box};
+use crate::optimize::{Aim, Effort, Means, Optimizer, Reach, keep_pushing_same_box_watched};
 use crate::search::Pace;
+
+/// Between two looks at the same-box pass, each of which replays the whole solution.
+const LEAST_GAP: Duration = Duration::from_millis(10);
 
 impl Config {
     /// Less is better, in the order that [`improve`] has under these settings.
@@ -27,27 +31,50 @@ impl Config {
 }
 
 /// What became of each of `solutions`, none worse than it was, and the limit that cut the work short.
+///
+/// `gained` hears of a gain, with the index of its solution, within half of `checkpoint-every`.
+/// `total-time` counts from `started`.
 pub fn improve(
     level: &Level,
     solutions: &[&Solution],
     config: &Config,
+    started: Instant,
     stop: &AtomicBool,
+    gained: &dyn Fn(usize, Solution),
 ) -> (Vec<Solution>, Option<Limit>) {
     let time = config.time_limit.total();
+    let ends = [(Instant::now(), time), (started, config.total_time)];
     let pace = Pace {
-        stop_at: time.and_then(|time| Instant::now().checked_add(time)),
+        stop_at: ends
+            .iter()
+            .filter_map(|&(start, time)| start.checked_add(time?))
+            .min(),
         stop,
         ..Pace::unlimited()
     };
     let improved = if config.optimize_moves {
         let (order, must_stop) = (config.polishing_order(), || pace.must_stop());
-        let polish = |solution: &&Solution| {
-            keep_pushing_same_box(level, solution, order, Effort::Thorough, &must_stop)
+        let polish = |(index, solution): (usize, &&Solution)| {
+            let told = Cell::new(Instant::now());
+            let watch = |pushes: &[Push]| {
+                if told.get().elapsed() >= (config.checkpoint_every / 2).max(LEAST_GAP) {
+                    replayed(level, &Arc::new(Board::new(level)), pushes)
+                        .filter(|better| config.rank_of(better) < config.rank_of(solution))
+                        .into_iter()
+                        .for_each(|better| gained(index, better));
+                    told.set(Instant::now());
+                }
+            };
+            let effort = Effort::Thorough;
+            let polished =
+                keep_pushing_same_box_watched(level, solution, order, effort, &must_stop, &watch);
+            gained(index, polished.clone());
+            polished
         };
-        solutions.iter().map(polish).collect()
+        solutions.iter().enumerate().map(polish).collect()
     } else {
         let reach = time.map_or(Reach::Brief, |_| Reach::Widest);
-        Shortener::new(level, config, pace).shorten_all(solutions, reach)
+        Shortener::new(level, config, pace, gained).shorten_all(solutions, reach)
     };
     let limit = if stop.load(Relaxed) {
         Limit::Signal
@@ -63,10 +90,16 @@ struct Shortener<'a> {
     board: Arc<Board>,
     means: Means,
     pace: Pace<'a>,
+    gained: &'a dyn Fn(usize, Solution),
 }
 
 impl<'a> Shortener<'a> {
-    fn new(level: &'a Level, config: &'a Config, pace: Pace<'a>) -> Self {
+    fn new(
+        level: &'a Level,
+        config: &'a Config,
+        pace: Pace<'a>,
+        gained: &'a dyn Fn(usize, Solution),
+    ) -> Self {
         let limits = Limits::resolve(config, &machine::cache_folder(), 0);
         Self {
             level,
@@ -81,24 +114,33 @@ impl<'a> Shortener<'a> {
                 pool: Arc::default(),
             },
             pace,
+            gained,
         }
     }
 
     /// Each gets the quick passes, and then the best of them the rest, with all as its seeds.
     fn shorten_all(&self, solutions: &[&Solution], reach: Reach) -> Vec<Solution> {
         if let [only] = solutions {
-            return vec![self.shorten(only, &[], reach)];
+            return vec![self.shorten(0, only, &[], reach)];
         }
-        let quickly = |solution: &&Solution| self.shorten(solution, &[], Reach::Quick);
-        let mut improved: Vec<_> = solutions.iter().map(quickly).collect();
+        let quickly = |(index, solution): (usize, &&Solution)| {
+            self.shorten(index, solution, &[], Reach::Quick)
+        };
+        let mut improved: Vec<_> = solutions.iter().enumerate().map(quickly).collect();
         let best = (0..improved.len()).min_by_key(|&at| self.config.rank_of(&improved[at]));
         if let Some(best) = best {
-            improved[best] = self.shorten(&improved[best], &improved, reach);
+            improved[best] = self.shorten(best, &improved[best], &improved, reach);
         }
         improved
     }
 
-    fn shorten(&self, solution: &Solution, seeds: &[Solution], reach: Reach) -> Solution {
+    fn shorten(
+        &self,
+        index: usize,
+        solution: &Solution,
+        seeds: &[Solution],
+        reach: Reach,
+    ) -> Solution {
         if self.pace.must_stop() {
             return solution.clone();
         }
@@ -107,25 +149,40 @@ impl<'a> Shortener<'a> {
             Objective::Pushes | Objective::Any => Aim::PushesThenMoves,
         };
         let pushes_of = |solution: &Solution| self.board.pushes_of(solution.directions());
-        let mut best = pushes_of(solution);
-        let mut optimizer = Optimizer::new(&self.board, aim, best.clone(), self.means.clone());
+        let pushes = pushes_of(solution);
+        // The walks between the same pushes may be shorter already.
+        let choices =
+            [solution.clone()]
+                .into_iter()
+                .chain(replayed(self.level, &self.board, &pushes));
+        let mut best = choices
+            .min_by_key(|choice| self.config.rank_of(choice))
+            .expect("there is a first");
+        (self.gained)(index, best.clone());
+        let mut optimizer = Optimizer::new(&self.board, aim, pushes, self.means.clone());
         for seed in seeds {
             optimizer.offer(pushes_of(seed));
         }
         while !optimizer.is_done(reach) && !self.pace.must_stop() {
             match optimizer.step(&self.pace) {
                 Ok(true) if self.config.start_with_end_position && optimizer.best().is_empty() => {}
-                Ok(true) => best = optimizer.best().to_vec(),
+                Ok(true) => {
+                    let shorter = replayed(self.level, &self.board, optimizer.best());
+                    let rank = |solution: &Solution| self.config.rank_of(solution);
+                    if let Some(shorter) = shorter.filter(|shorter| rank(shorter) < rank(&best)) {
+                        best = shorter;
+                        (self.gained)(index, best.clone());
+                    }
+                }
                 Ok(false) => {}
                 // Tables that cannot be written cost only the pass that wanted them.
                 Err(_) => drop(optimizer.free_disk()),
             }
         }
-        let steps = self.board.route(&best);
-        let shorter = steps.and_then(|steps| self.level.replay(steps).ok());
-        let choices = [solution.clone()].into_iter().chain(shorter);
-        choices
-            .min_by_key(|choice| self.config.rank_of(choice))
-            .expect("there is a first")
+        best
     }
+}
+
+fn replayed(level: &Level, board: &Arc<Board>, pushes: &[Push]) -> Option<Solution> {
+    level.replay(board.route(pushes)?).ok()
 }

@@ -8,7 +8,7 @@ mod shorten;
 mod tests;
 mod window;
 
-pub use same_box::{Effort, keep_pushing_same_box};
+pub use same_box::{Effort, keep_pushing_same_box, keep_pushing_same_box_watched};
 pub use shorten::{Aim, Means, Optimizer, Reach};
 
 use crate::level::Solution;

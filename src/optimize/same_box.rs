@@ -45,6 +45,18 @@ pub fn keep_pushing_same_box(
     effort: Effort,
     must_stop: &dyn Fn() -> bool,
 ) -> Solution {
+    keep_pushing_same_box_watched(level, solution, order, effort, must_stop, &|_| {})
+}
+
+/// The same, where `watch` is shown the best pushes so far, very often.
+pub fn keep_pushing_same_box_watched(
+    level: &Level,
+    solution: &Solution,
+    order: Order,
+    effort: Effort,
+    must_stop: &dyn Fn() -> bool,
+    watch: &dyn Fn(&[Push]),
+) -> Solution {
     let board = Arc::new(Board::new(level));
     let mut pass = Pass {
         pushes: board.pushes_of(solution.directions()),
@@ -53,6 +65,7 @@ pub fn keep_pushing_same_box(
         board: &board,
         most_nodes: effort.most_nodes(),
         must_stop,
+        watch,
     };
     while pass.sweep() {}
     let improved = board
@@ -70,6 +83,7 @@ struct Pass<'a> {
     failed: FxHashSet<u64>,
     most_nodes: usize,
     must_stop: &'a dyn Fn() -> bool,
+    watch: &'a dyn Fn(&[Push]),
 }
 
 impl Pass<'_> {
@@ -83,6 +97,7 @@ impl Pass<'_> {
             while starts_window && self.improve_from(at, &moment) {
                 improved = true;
             }
+            (self.watch)(&self.pushes);
             if starts_window && (self.must_stop)() {
                 return false;
             }

@@ -129,3 +129,19 @@ fn a_job_on_a_really_full_disk_goes_on_elsewhere() {
     let ended = place.run("resume job --checkpoint-every 1m").expect(0);
     assert_eq!(ended.column("pushes"), [SHOWCASE_PUSHES]);
 }
+
+#[test]
+fn a_solution_that_a_full_disk_refuses_is_printed_and_not_called_kept() {
+    let place = Workplace::new();
+    place
+        .run("solve starter.xsb --job job --level 1-7")
+        .expect(0);
+    // There is room for the manifest and the output, and none for another record.
+    let words = "resume job --level 8 --time-limit 1m,2m --output 8.sok";
+    let ended = place.start_after("ulimit -f 8", words).end().expect(4);
+    assert_eq!(ended.column("status"), ["optimal"]);
+    ended.says("could not be saved");
+    assert!(!ended.stderr.contains("the work is kept"), "{ended:?}");
+    let solution = ended.lines[0]["solution"].as_str().unwrap();
+    assert!(place.read("8.sok").replace('\n', "").contains(solution));
+}

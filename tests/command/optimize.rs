@@ -1,7 +1,8 @@
 //! `sokodeep optimize` on given and on stored solutions.
 
-use crate::common::levels::EASY;
+use crate::common::levels::{Drawing, EASY};
 use crate::common::sandbox::Sandbox;
+use crate::workplace::{Running, wait_until};
 use serde_json::json;
 
 const LANES: &str = "Lanes\n\n#######\n#@$  .#\n# $  .#\n#######\n";
@@ -137,4 +138,42 @@ fn a_solution_of_100_000_moves_loses_its_detours() {
         json!([result["before"]["moves"], result["solution"]]),
         json!([100_002, "RR"])
     );
+}
+
+#[test]
+fn the_total_time_covers_all_levels() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "two.sok",
+        &format!("{LANES}\nSolution\n{HOPPING}\n\n").repeat(2),
+    );
+    let run = sandbox.run("optimize two.sok --json --total-time 0.000000001s");
+    assert_eq!(run.status, 4, "{}", run.stderr);
+    assert_eq!(
+        json!([run.column("stop"), run.column("moves")]),
+        json!([["time", "time"], [14, 14]])
+    );
+}
+
+#[test]
+fn a_kill_within_a_level_loses_no_saved_gain() {
+    // The first box takes a detour, and the room is too large for the search to end.
+    let (boxes, goals) = (
+        (2..12).map(|row| (3, 2 * row)),
+        (2..12).map(|row| (20, 2 * row)),
+    );
+    let room = Drawing::room(28).with('$', boxes).with('.', goals);
+    let lane = format!("{}{}dd", "R".repeat(17), "l".repeat(17));
+    let moves = format!("RurrdLulld{}", lane.repeat(10));
+    let sandbox = Sandbox::new();
+    let level = room.with('@', [(2, 4)]).text();
+    sandbox.write("own.sok", &format!("{level}\nSolution\n{moves}\n"));
+    let line =
+        "optimize own.sok --output own.sok --time-limit 1h --checkpoint-every 20ms --threads 1";
+    let mut running = Running(sandbox.command(line).spawn().unwrap());
+    wait_until(|| sandbox.read("own.sok").contains("/170 (sokodeep)"));
+    assert!(running.0.try_wait().unwrap().is_none());
+    drop(running);
+    let saved = sandbox.run("verify own.sok --json");
+    assert_eq!(saved.column("pushes"), [172, 170]);
 }

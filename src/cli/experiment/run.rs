@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use console::Term;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{Target, run_name};
 use crate::cli::exit::{Failure, Status};
+use crate::cli::screen::Screen;
 use crate::cli::signals::Signals;
+use crate::cli::streams;
 use crate::cli::text::{self, counted};
 use crate::experiment::result::{RunResult, RunStatus};
 use crate::experiment::runner::{self, Grant, Observer, Summary};
@@ -52,6 +53,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         return Ok(Status::Success);
     }
     let (signals, started) = (Signals::install()?, Instant::now());
+    streams::start(&signals);
     let indexes = Vec::from_iter(0..experiment.runs.len());
     let mut display = Display::new(args.quiet);
     let Summary {
@@ -74,12 +76,11 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         text::duration(started.elapsed().as_secs_f64()),
         experiment.dir.display()
     );
-    let printed = writeln!(io::stdout(), "{}", text::printable(&line));
+    streams::print(format!("{}\n", text::printable(&line)).as_bytes());
     if let Some(signal) = signals.received() {
         text::note("the work is kept; the same command goes on from it");
         return Ok(Status::Signal(signal));
     }
-    printed.map_err(Failure::output)?;
     if left > 0 {
         text::warning("the runs that are left are in another process's hands");
     }
@@ -164,9 +165,8 @@ impl Display {
         let bar = (is_live && !is_quiet).then(|| {
             let style =
                 ProgressStyle::with_template("{elapsed_precise} {wide_bar} {pos}/{len} {msg}");
-            // Indicatif's own stderr target hides itself under NO_COLOR; this bar has no colour.
             let target = ProgressDrawTarget::term_like_with_hz(
-                Box::new(Term::buffered_stderr()),
+                Box::new(Screen::default()),
                 REDRAWS_PER_SECOND,
             );
             ProgressBar::with_draw_target(None, target)
@@ -206,6 +206,9 @@ impl Observer for Display {
         }: Summary,
         running: usize,
     ) {
+        if streams::is_telling() {
+            return;
+        }
         let (done, all) = (finished + failed, finished + failed + left);
         let message = format!("{running} running, {failed} failed");
         if let Some(bar) = &self.bar {
@@ -217,8 +220,7 @@ impl Observer for Display {
         } else if let Some((_, gap)) = self.plain.filter(|&(due, _)| Instant::now() >= due) {
             let gap = (gap * 3 / 2).min(LONGEST_GAP);
             self.plain = Some((Instant::now() + gap, gap));
-            // Nobody may be reading any more, and the work goes on all the same.
-            let _ = writeln!(io::stderr(), "{done} of {all} runs done, {message}");
+            streams::tell(format!("{done} of {all} runs done, {message}\n").as_bytes());
         }
     }
 }

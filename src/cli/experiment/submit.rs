@@ -11,6 +11,7 @@ use super::Target;
 use super::run::Display as Progress;
 use crate::cli::exit::{Failure, Status};
 use crate::cli::signals::Signals;
+use crate::cli::streams;
 use crate::cli::text::{self, counted};
 use crate::experiment::runner::{self, Summary};
 use crate::experiment::slurm::{self, Queue, Task};
@@ -87,6 +88,7 @@ pub fn queued_runs(experiment: &Experiment) -> HashSet<String> {
 /// from `scancel`, and after preemption Slurm requeues the task by itself.
 pub fn task(folder: &Path) -> Result<Status, Failure> {
     let signals = Signals::install()?;
+    streams::start(&signals);
     let task = Task::open(folder)?;
     let log = |message: &dyn Display| {
         text::note(format_args!(

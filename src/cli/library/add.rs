@@ -20,7 +20,7 @@ use crate::job::config::Config;
 use crate::library::{Added, Library};
 
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(super::NUMBERS))]
+#[command(mut_args = Settings::only(super::SETTINGS))]
 pub struct Args {
     /// Files of levels, or - for standard input
     #[arg(required_unless_present = "clipboard", value_name = "FILE")]
@@ -65,7 +65,7 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
     if args.solution.is_some() && args.files.len() > 1 {
         return Err(Failure::usage("--solution is for one level of one file"));
     }
-    let config = super::config(&args.settings)?;
+    let config = args.settings.heed(super::SETTINGS)?;
     let mut import = Import {
         library,
         args,

@@ -17,7 +17,7 @@ use crate::level::{Level, Solution};
 use crate::library::{Category, Known, Library, Standing};
 
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(super::NUMBERS))]
+#[command(mut_args = Settings::only(super::SETTINGS))]
 pub struct Args {
     #[command(flatten)]
     levels: input::Levels,
@@ -88,7 +88,7 @@ impl<'a> Record<'a> {
 }
 
 pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
-    let config = super::config(&args.settings)?;
+    let config = args.settings.heed(super::SETTINGS)?;
     let source = args.levels.open()?.numbered_by(&config);
     source.check(args.level.as_ref())?;
     let mut copier = args.copy.then(Copier::new).transpose()?;

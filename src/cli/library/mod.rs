@@ -13,15 +13,12 @@ pub use consulting::Consulting;
 
 use super::exit::{Failure, Status};
 use super::input;
-use super::settings::Settings;
 use super::text::{self, counted};
 use crate::format::Entry;
 use crate::job::builds::{self, Builds};
-use crate::job::config::Config;
 use crate::library::{Doubt, Known, Library, LibraryError};
 
-/// The settings that change which level a board is.
-const NUMBERS: &[&str] = &["box-order", "goal-order"];
+const SETTINGS: &[&str] = &["box-order", "goal-order", "priority"];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -124,10 +121,6 @@ fn warn_of(doubts: &[Doubt], file: &str, number: usize) {
     for doubt in doubts {
         text::warning(format_args!("{file}: level {number}: {doubt}"));
     }
-}
-
-fn config(settings: &Settings) -> Result<Config, Failure> {
-    settings.apply(Config::default()).map_err(Failure::usage)
 }
 
 impl From<LibraryError> for Failure {

@@ -1,13 +1,14 @@
 //! Progress on standard error: three live lines on a terminal, else a plain line now and then.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use console::{Term, measure_text_width, truncate_str};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::board::Side;
-use crate::cli::text;
+use crate::cli::screen::Screen;
+use crate::cli::{streams, text};
 use crate::job::Progress;
 use crate::job::config::Size;
 
@@ -35,12 +36,12 @@ impl Display {
 
     pub fn show(&mut self, progress: &Progress) {
         match self {
+            _ if streams::is_telling() => {}
             Self::Live(bar) => {
                 let bar = bar.get_or_insert_with(|| {
                     let style = ProgressStyle::with_template("{msg}")
                         .unwrap_or_else(|_| ProgressStyle::default_spinner());
-                    // Indicatif's own stderr target hides itself under NO_COLOR; these lines have no colour.
-                    let target = ProgressDrawTarget::term_like(Box::new(Term::buffered_stderr()));
+                    let target = ProgressDrawTarget::term_like(Box::new(Screen::default()));
                     ProgressBar::with_draw_target(None, target).with_style(style)
                 });
                 let (_, width) = Term::stderr().size();
@@ -50,8 +51,7 @@ impl Display {
                 (*last, *gap) = (Instant::now(), (*gap * 3 / 2).min(LONGEST_GAP));
                 let [forward, backward] = Side::BOTH.map(|side| side_words(progress, side));
                 let heading = heading(progress, usize::MAX);
-                // Nobody may be reading any more, and the work goes on all the same.
-                let _ = writeln!(io::stderr(), "{heading}; {forward}; {backward}");
+                streams::tell(format!("{heading}; {forward}; {backward}\n").as_bytes());
             }
             Self::Plain { .. } => {}
         }

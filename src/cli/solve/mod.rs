@@ -13,7 +13,7 @@ use super::exit::{Failure, Status};
 use super::library::Consulting;
 use super::settings::Settings;
 use super::signals::Signals;
-use super::{input, play, text};
+use super::{input, play, streams, text};
 use crate::job::config::Config;
 use crate::job::{Ending, Job, JobError, Selection, Stored, export, machine, priority};
 
@@ -73,6 +73,7 @@ pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
     let config = args.common.prepare(Config::default())?;
     let source = args.levels.open()?;
     let signals = Signals::install()?;
+    streams::start(&signals);
     let job = Job::start(
         source,
         args.common.level.clone(),
@@ -86,6 +87,7 @@ pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
     // A mistake in the settings must show before a repair changes anything.
     args.common.prepare(Config::default())?;
     let signals = Signals::install()?;
+    streams::start(&signals);
     let stored = Stored::open(&args.dir, args.repair)?;
     stored.repairs().iter().for_each(text::warning);
     let config = args
@@ -143,15 +145,23 @@ fn run(
         .watching(args.watch);
     let export = || {
         args.output.as_deref().map_or(Ok(()), |path| {
-            job.export(
-                path,
-                input.is_some_and(|input| export::is_same_file(path, input)),
-            )
+            streams::write_in_turn(path, signals, || {
+                job.export(
+                    path,
+                    input.is_some_and(|input| export::is_same_file(path, input)),
+                )
+            })
         })
     };
-    let Ending { error, folder } = job.run(&printer, signals.flag(), export);
+    let Ending {
+        error,
+        folder,
+        is_behind,
+    } = job.run(&printer, signals.flag(), export);
 
     let mut status = printer.finish();
+    let is_unsaved =
+        is_behind && (folder.is_some() || matches!(error, Some(JobError::DiskFull(_))));
     let is_damaged = matches!(error, Some(JobError::Damaged(_)));
     if let Some(error) = error {
         status = status.max(Failure::from(error).report());
@@ -159,12 +169,24 @@ fn run(
     if let Some(signal) = signals.received() {
         status = Status::Signal(signal);
     }
+    if is_unsaved {
+        text::warning(
+            "the latest work could not be saved, so keep the solutions that were printed",
+        );
+    }
     if let Some(folder) = folder.filter(|_| {
         !is_damaged
-            && (printer.has_open_levels() || matches!(status, Status::Signal(_) | Status::Fault))
+            && (is_unsaved
+                || printer.has_open_levels()
+                || matches!(status, Status::Signal(_) | Status::Fault))
     }) {
         text::note(format_args!(
-            "the work is kept; to go on: sokodeep resume {}{}{}",
+            "{}; to go on: sokodeep resume {}{}{}",
+            if is_unsaved {
+                "the last checkpoint stands"
+            } else {
+                "the work is kept"
+            },
             text::shell_word(&folder),
             if args.library { " --library" } else { "" },
             printer.limit_advice()
@@ -174,7 +196,10 @@ fn run(
         .take_watched()
         .filter(|_| signals.received().is_none())
     {
-        Some(shelf) => Ok(status.max(play::watch(shelf, signals)?)),
+        Some(shelf) => {
+            streams::catch_up();
+            Ok(status.max(play::watch(shelf, signals)?))
+        }
         None => Ok(status),
     }
 }

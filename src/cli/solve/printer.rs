@@ -1,17 +1,15 @@
 //! Prints a run: results to standard output as they come, and progress to standard error.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::display::Display;
 use super::result::{self, Line};
 use crate::cli::clipboard::Copier;
-use crate::cli::exit::{Failure, Status};
+use crate::cli::exit::Status;
 use crate::cli::library::Consulting;
-use crate::cli::{input, text};
+use crate::cli::{input, streams, text};
 use crate::format::Entry;
 use crate::job::{Answer, Job, Limit, Observer, Progress};
 use crate::level::Level;
@@ -31,7 +29,6 @@ struct State {
     /// Levels by result, the best first.
     tally: BTreeMap<(Status, &'static str), u64>,
     last_limit: Option<Limit>,
-    output_failed: bool,
     copier: Option<Copier>,
     library: Option<Consulting>,
     watched: Option<Vec<Item>>,
@@ -92,7 +89,9 @@ impl<'a> Printer<'a> {
                 .map(|((_, word), count)| format!("{count} {word}"))
                 .collect();
             let time = text::duration(self.started.elapsed().as_secs_f64());
-            state.print(format!("\n{levels} levels in {time}: {}\n", counts.join(", ")).as_bytes());
+            streams::print(
+                format!("\n{levels} levels in {time}: {}\n", counts.join(", ")).as_bytes(),
+            );
         }
         let copied = state.copier.take().map(Copier::finish);
         state.status.max(copied.unwrap_or_default())
@@ -133,26 +132,15 @@ impl State {
             self.status = self.status.max(library.report(file));
         }
     }
-
-    fn print(&mut self, bytes: &[u8]) {
-        if self.output_failed {
-            return;
-        }
-        let mut out = io::stdout().lock();
-        if let Err(error) = out.write_all(bytes).and_then(|()| out.flush()) {
-            self.output_failed = true;
-            self.status = self.status.max(Failure::output(error).report());
-        }
-    }
 }
 
 impl Observer for Printer<'_> {
-    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) -> ControlFlow<()> {
+    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) {
         let mut state = self.lock();
         state.display.iter_mut().for_each(Display::clear);
         input::print_warnings(&self.job.source.name, entry);
         entry.level.as_ref().err().into_iter().for_each(text::error);
-        state.print(&self.render(entry, answer));
+        streams::print(&self.render(entry, answer));
         state.hear_library(&self.job.source.name);
         if entry.level.as_ref().is_ok_and(Level::is_solved)
             && !self.job.config.start_with_end_position
@@ -183,11 +171,10 @@ impl Observer for Printer<'_> {
         state.last_limit = answer
             .and_then(|answer| answer.outcome.limit())
             .or(state.last_limit);
-        if state.output_failed {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+    }
+
+    fn delivers_within(&self, time: Duration) -> bool {
+        streams::prints_within(time)
     }
 
     fn progress(&self, progress: &Progress) {

@@ -1,6 +1,5 @@
 //! A run of our own solver: a job of one level, whose folder lasts only until it has a result.
 
-use std::ops::ControlFlow;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -141,7 +140,7 @@ impl Watcher<'_> {
 }
 
 impl Observer for Watcher<'_> {
-    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) -> ControlFlow<()> {
+    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) {
         let why_invalid = || {
             entry
                 .level
@@ -152,7 +151,6 @@ impl Observer for Watcher<'_> {
         };
         self.ending
             .get_or_init(|| answer.cloned().ok_or_else(why_invalid));
-        ControlFlow::Continue(())
     }
 
     /// Notes the usage now and then, since a kill leaves no time for it.

@@ -75,18 +75,33 @@ impl Run<'_> {
             pass.time.and_then(|time| started.checked_add(time)),
             self.ends_at,
         );
-        let (outcome, unsaved) = match self.work(level, &mut turn, stop_at, pass)? {
-            Ok(outcome) => (outcome, None),
-            Err(error) => (
-                turn.attempt
-                    .stopped_by(Limit::behind(&error).ok_or(&error)?),
-                Some(error),
-            ),
+        let stopped = self
+            .work(level, &mut turn, stop_at, pass)
+            .and_then(|worked| match worked {
+                Ok(outcome) => Ok((outcome, None)),
+                Err(error) => {
+                    let limit = Limit::behind(&error).ok_or(&error)?;
+                    Ok((turn.attempt.stopped_by(limit), Some(error)))
+                }
+            });
+        let (outcome, unsaved) = match stopped {
+            Ok(stopped) => stopped,
+            // A fault ends the run, but the solution in hand is still reported.
+            Err(fault) => {
+                let Some(best) = turn.attempt.best.take() else {
+                    return Err(fault);
+                };
+                turn.record.note_solution(&best, job.config.objective);
+                return Ok((Outcome::Solved(best, None), Err(fault)));
+            }
         };
         turn.note_progress();
         turn.attempt.conclude(turn.record, &outcome);
         self.note_solution(&outcome);
         let saved = self.put_away(turn, unsaved, pass);
+        if self.full_disk.is_some() {
+            self.unsaved.push(record.clone());
+        }
         Ok((outcome, saved.map_err(Into::into)))
     }
 

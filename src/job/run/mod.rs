@@ -5,7 +5,6 @@ mod quick;
 mod watch;
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -25,16 +24,21 @@ use crate::search::Pool;
 const WORTH_KEEPING: Duration = Duration::from_secs(60);
 /// After a signal, the levels not reached are reported only for this long.
 const CLOSING_TIME: Duration = Duration::from_millis(400);
+/// A reader that takes longer over the last results may have stalled.
+const READING_TIME: Duration = Duration::from_millis(250);
 /// A `best.sok` from a larger file takes long enough to be written less often.
 const QUICKLY_EXPORTED_BYTES: u64 = 4 << 20;
 
 /// Hears how a run goes.
 pub trait Observer: Sync {
     /// A level has its last word for this run; without an answer, it is invalid.
-    /// `Break` ends the run as a signal would.
-    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) -> ControlFlow<()>;
+    fn level_ended(&self, entry: &Entry, answer: Option<&Answer>);
     /// Comes from another thread, a few times a second.
     fn progress(&self, progress: &Progress);
+    /// Whether the results so far reach the user within this time. Until they do, the folder stays.
+    fn delivers_within(&self, _: Duration) -> bool {
+        true
+    }
 }
 
 pub struct Ending {
@@ -42,6 +46,8 @@ pub struct Ending {
     pub error: Option<JobError>,
     /// The folder, if it stays.
     pub folder: Option<PathBuf>,
+    /// Whether the folder may lack results that were reported.
+    pub is_behind: bool,
 }
 
 struct Run<'a> {
@@ -62,6 +68,10 @@ struct Run<'a> {
     full_disk: Option<JobError>,
     /// The levels that wait for a later pass.
     waiting: BTreeSet<usize>,
+    /// The records that the folder could not take.
+    unsaved: Vec<Record>,
+    /// The run is over, and its results have not all reached the user.
+    is_undelivered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -99,27 +109,41 @@ impl Job {
             export_cost: Duration::ZERO,
             full_disk: None,
             waiting: BTreeSet::new(),
+            unsaved: Vec::new(),
+            is_undelivered: false,
         };
         let worked = watch.during(self, observer, || run.all_passes());
+        let is_delivered =
+            || self.keeping == Keeping::Always || observer.delivers_within(READING_TIME);
+        run.is_undelivered = !is_delivered();
         // After a failed write nothing more is written; a bad file of levels is no such fault.
-        let saved = match &worked {
-            Ok(()) | Err(JobError::Usage(_)) if run.is_kept(false) => run.commit(true),
-            _ => Ok(()),
+        let is_sound = matches!(worked, Ok(()) | Err(JobError::Usage(_)));
+        let is_committing = is_sound && (run.is_kept(false) || run.is_undelivered);
+        let saved = if is_committing {
+            run.commit(true)
+        } else {
+            Ok(())
         };
+        let is_behind =
+            !is_committing || saved.is_err() || run.full_disk.is_some() || !run.unsaved.is_empty();
+        self.folder.remember(std::mem::take(&mut run.unsaved));
         let error = worked
             .and(saved)
             .and(finish())
             .err()
             .or(run.full_disk.take());
-        if run.is_kept(error.is_some()) {
-            return Ending {
-                error,
-                folder: self.folder.path(),
-            };
+        while run.is_undelivered && !stop.load(Relaxed) {
+            run.is_undelivered = !is_delivered();
         }
+        let (error, folder) = if run.is_kept(error.is_some()) {
+            (error, self.folder.resumable_path())
+        } else {
+            (error.or(self.folder.discard().err().map(Into::into)), None)
+        };
         Ending {
-            error: error.or(self.folder.discard().err().map(Into::into)),
-            folder: None,
+            error,
+            folder,
+            is_behind,
         }
     }
 }
@@ -183,6 +207,7 @@ impl Run<'_> {
     ) -> Result<()> {
         let (record, outcome, saved) = if let Some((record, outcome)) = quick {
             let saved = if self.is_out_of_room() {
+                self.unsaved.push(record.clone());
                 Ok(())
             } else {
                 self.job.folder.close_level(&record).map_err(Into::into)
@@ -198,9 +223,13 @@ impl Run<'_> {
             };
             (record, outcome, saved)
         };
+        let is_lost = saved.is_err();
+        if is_lost {
+            self.unsaved.push(record.clone());
+        }
         let saved = self.unless_full(saved).and(self.job.teach(level, &record));
         // What was found is reported even if it could not be saved.
-        if outcome.limit() == Some(Limit::Time) && !pass.is_last && saved.is_ok() {
+        if outcome.limit() == Some(Limit::Time) && !pass.is_last && !is_lost && saved.is_ok() {
             self.waiting.insert(entry.number);
         } else {
             self.report(entry, Some(&record.answer(outcome)));
@@ -210,9 +239,7 @@ impl Run<'_> {
 
     fn report(&mut self, entry: &Entry, answer: Option<&Answer>) {
         self.watch.clear();
-        if self.observer.level_ended(entry, answer).is_break() {
-            self.stop.store(true, Relaxed);
-        }
+        self.observer.level_ended(entry, answer);
     }
 
     /// The limit that has ended the whole run, if one has.
@@ -239,7 +266,7 @@ impl Run<'_> {
         match self.job.keeping {
             Keeping::Always => true,
             Keeping::IfInterrupted => is_interrupted,
-            Keeping::IfInterruptedLate => is_interrupted && is_long,
+            Keeping::IfInterruptedLate => is_interrupted && (is_long || self.is_undelivered),
         }
     }
 

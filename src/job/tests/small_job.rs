@@ -1,6 +1,5 @@
 //! A job of two levels, each of a few layers.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -50,9 +49,8 @@ pub fn cramped(mut job: Job) -> Job {
 struct Outcomes(Mutex<Vec<Outcome>>);
 
 impl Observer for Outcomes {
-    fn level_ended(&self, _: &Entry, answer: Option<&Answer>) -> ControlFlow<()> {
+    fn level_ended(&self, _: &Entry, answer: Option<&Answer>) {
         self.0.lock().unwrap().push(answer.unwrap().outcome.clone());
-        ControlFlow::Continue(())
     }
 
     fn progress(&self, _: &Progress) {}

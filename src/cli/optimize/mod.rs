@@ -1,11 +1,14 @@
 //! `sokodeep optimize`: improves solutions that the user brings.
 
-use std::collections::BTreeMap;
+mod gains;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
+
+use gains::{Gains, Kept};
 
 use super::brought::{Brought, Candidate};
 use super::clipboard::Copier;
@@ -14,14 +17,32 @@ use super::metrics::in_words;
 use super::settings::Settings;
 use super::signals::Signals;
 use super::solve::result::Line;
-use super::text;
+use super::{streams, text};
 use crate::format::Entry;
 use crate::job::config::Config;
 use crate::job::{self, Limit, Source, export, machine};
 use crate::level::{Metrics, Solution};
 
+const SETTINGS: &[&str] = &[
+    "objective",
+    "optimize-moves",
+    "choose-best",
+    "best-by",
+    "start-with-end-position",
+    "box-order",
+    "goal-order",
+    "time-limit",
+    "total-time",
+    "checkpoint-every",
+    "memory",
+    "disk",
+    "scratch",
+    "threads",
+    "priority",
+];
+
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(&["objective", "optimize-moves", "time-limit", "memory", "disk", "threads", "box-order", "goal-order"]))]
+#[command(mut_args = Settings::only(SETTINGS))]
 pub struct Args {
     #[command(flatten)]
     brought: Brought,
@@ -64,19 +85,22 @@ struct SolutionPart<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let config = args
-        .settings
-        .apply(Config::default())
-        .map_err(Failure::usage)?;
+    let config = args.settings.heed(SETTINGS)?;
     args.output.as_deref().map_or(Ok(()), export::check)?;
     let mut copier = args.copy.then(Copier::new).transpose()?;
     let as_read = args.brought.open()?;
     let source = as_read.clone().numbered_by(&config);
     let signals = Signals::install()?;
     machine::return_freed_memory();
-    let (mut status, mut kept) = (Status::Success, BTreeMap::new());
-    let worked = args.brought.each(&source, |entry, candidates| {
-        let improved = improve(entry, candidates, &config, &signals);
+    streams::start(&signals);
+    let (mut status, started, gains) = (Status::Success, Instant::now(), Gains::default());
+    let visit = |entry: &Entry, candidates| {
+        let gained = |index, solution| {
+            if args.output.is_some() {
+                gains.note(entry.number, index, solution);
+            }
+        };
+        let improved = improve(entry, candidates, &config, started, &signals, &gained);
         for why in improved
             .results
             .iter()
@@ -86,16 +110,13 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
             status = status.max(Status::Invalid);
         }
         status = status.max(improved.stop.map_or(Status::Success, |_| Status::Limit));
-        if args.output.is_some() {
-            kept.insert(
-                entry.number,
-                improved
-                    .results
-                    .iter()
-                    .filter_map(|(_, after)| after.clone())
-                    .collect(),
-            );
-        }
+        let results = improved
+            .results
+            .iter()
+            .filter_map(|(_, after)| after.clone());
+        results
+            .enumerate()
+            .for_each(|(index, after)| gained(index, after));
         if let Some(copier) = &mut copier {
             let results = improved
                 .results
@@ -103,18 +124,32 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
                 .filter_map(|(_, after)| after.as_ref());
             copier.add(entry, results.min_by_key(|after| config.rank_of(after)));
         }
-        let mut out = io::stdout().lock();
+        let mut out = Vec::new();
         if args.json {
-            text::write_json(&mut out, &improved.line(entry, &config))
+            text::write_json(&mut out, &improved.line(entry, &config))?;
         } else {
             improved
                 .write_for_person(&mut out, entry)
-                .map_err(Failure::output)
+                .map_err(Failure::output)?;
         }
-    });
+        streams::print(&out);
+        Ok(())
+    };
+    let work = || args.brought.each(&source, visit);
+    let save = |path, kept: &Kept| write_output(path, &as_read, &args.brought, &config, kept);
+    let worked = match args
+        .output
+        .as_deref()
+        .filter(|path| !streams::is_stream(path))
+    {
+        Some(path) => {
+            gains.saved_during(config.checkpoint_every / 2, |kept| save(path, kept), work)
+        }
+        None => work(),
+    };
     status = status.max(copier.map_or(Status::Success, Copier::finish));
-    if let Some(path) = args.output.as_deref().filter(|_| !kept.is_empty()) {
-        write_output(path, &as_read, &args.brought, &config, &kept)?;
+    if let (Some(path), Some(kept)) = (args.output.as_deref(), gains.into_kept()) {
+        streams::write_in_turn(path, &signals, || save(path, &kept))?;
     }
     worked?;
     Ok(signals.received().map_or(status, Status::Signal))
@@ -124,14 +159,23 @@ fn improve(
     entry: &Entry,
     candidates: Vec<Candidate>,
     config: &Config,
+    run_started: Instant,
     signals: &Signals,
+    gained: &dyn Fn(usize, Solution),
 ) -> Improved {
     let started = Instant::now();
     let valid = candidates
         .iter()
         .filter_map(|candidate| candidate.solution.as_ref().ok());
     let (improved, stop) = match &entry.level {
-        Ok(level) => job::improve(level, &valid.collect::<Vec<_>>(), config, signals.flag()),
+        Ok(level) => job::improve(
+            level,
+            &valid.collect::<Vec<_>>(),
+            config,
+            run_started,
+            signals.flag(),
+            gained,
+        ),
         Err(_) => (Vec::new(), None),
     };
     let mut improved = improved.into_iter();
@@ -211,7 +255,7 @@ fn write_output(
     source: &Source,
     brought: &Brought,
     config: &Config,
-    kept: &BTreeMap<usize, Vec<Solution>>,
+    kept: &Kept,
 ) -> Result<(), Failure> {
     let selection = brought
         .level
@@ -229,12 +273,7 @@ fn write_output(
             {
                 entry.renumber(&source.name, &config.orders());
             }
-            export::write_with_solutions(
-                out,
-                path,
-                &entry,
-                kept.get(&entry.number).map_or(&[], Vec::as_slice),
-            )
+            export::write_with_solutions(out, path, &entry, &kept.of(entry.number))
         })
     })?)
 }

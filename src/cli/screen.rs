@@ -1,0 +1,72 @@
+//! The terminal on standard error, for live progress that never waits for it.
+//!
+//! Indicatif's own target would also hide itself under `NO_COLOR`, and progress has no colour.
+
+use std::io;
+use std::sync::{Mutex, MutexGuard};
+
+use console::Term;
+use indicatif::TermLike;
+
+use super::streams;
+
+/// Gathers one frame.
+#[derive(Debug, Default)]
+pub struct Screen(Mutex<String>);
+
+impl Screen {
+    fn frame(&self) -> MutexGuard<'_, String> {
+        self.0.lock().expect("drawing does not panic")
+    }
+
+    fn move_cursor(&self, count: usize, direction: char) -> io::Result<()> {
+        match count {
+            0 => Ok(()),
+            _ => self.write_str(&format!("\x1b[{count}{direction}")),
+        }
+    }
+}
+
+impl TermLike for Screen {
+    fn width(&self) -> u16 {
+        Term::stderr().size().1
+    }
+
+    fn height(&self) -> u16 {
+        Term::stderr().size().0
+    }
+
+    fn move_cursor_up(&self, count: usize) -> io::Result<()> {
+        self.move_cursor(count, 'A')
+    }
+
+    fn move_cursor_down(&self, count: usize) -> io::Result<()> {
+        self.move_cursor(count, 'B')
+    }
+
+    fn move_cursor_right(&self, count: usize) -> io::Result<()> {
+        self.move_cursor(count, 'C')
+    }
+
+    fn move_cursor_left(&self, count: usize) -> io::Result<()> {
+        self.move_cursor(count, 'D')
+    }
+
+    fn write_line(&self, line: &str) -> io::Result<()> {
+        self.write_str(&format!("{line}\n"))
+    }
+
+    fn write_str(&self, text: &str) -> io::Result<()> {
+        self.frame().push_str(text);
+        Ok(())
+    }
+
+    fn clear_line(&self) -> io::Result<()> {
+        self.write_str("\r\x1b[2K")
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        streams::tell(std::mem::take(&mut *self.frame()).as_bytes());
+        Ok(())
+    }
+}
