@@ -105,6 +105,28 @@ fn the_memory_limit_caps_the_resident_size_of_a_larger_search() {
 }
 
 #[test]
+fn a_level_too_large_for_the_memory_limit_is_refused_at_once() {
+    let sandbox = Sandbox::new();
+    let room = "#####\n#@$.#\n#####\n";
+    let drawn = "#".repeat(4000) + "\n";
+    let mut file = std::fs::File::create(sandbox.path("drawn")).unwrap();
+    // Row by row, since the size of this process counts towards that of its child.
+    for row in std::iter::once(room).chain(std::iter::repeat_n(&drawn[..], 3900)) {
+        std::io::Write::write_all(&mut file, row.as_bytes()).unwrap();
+    }
+    sandbox.write("packed", &format!("{EASY}{room}3900(4000#|)\n"));
+    sandbox.write("tabs", &format!("{room}1900(1000\t#|)\n"));
+    for file in ["drawn", "packed", "tabs"] {
+        for command in ["solve", "optimize --solution R"] {
+            let line = format!("{command} {file} --level 1 --memory 32M");
+            let (run, usage) = measure(&sandbox, sandbox.command(&line));
+            assert!(run.status == 2 && run.stderr.contains("--memory"), "{line}");
+            assert!(usage.resident_bytes < 32 * MIB, "{line}: {usage:?}");
+        }
+    }
+}
+
+#[test]
 fn too_little_memory_is_a_stop() {
     let run = Sandbox::new().run("solve showcase.xsb --config plain-bfs --json --memory 1M");
     assert_eq!(stopped_by(&run, "memory")["lower_bound"], 0);

@@ -104,7 +104,7 @@ impl Conversion<'_> {
                     "{name} is the input, and a part of it would be lost; name another file"
                 )));
             }
-            Ok(())
+            input::keep_original(Some(output), &self.source)
         })?)
     }
 

@@ -19,6 +19,8 @@ pub struct Args {
     /// Files of levels, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: input::Reading,
     /// Print one JSON object for each group
     #[arg(long)]
     json: bool,
@@ -57,7 +59,11 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     for file in &args.files {
         // Patterns that overlap must not make each level its own duplicate.
         if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-            status = status.max(census.read(file).unwrap_or_else(Failure::report));
+            status = status.max(
+                census
+                    .read(file, args.reading)
+                    .unwrap_or_else(Failure::report),
+            );
         } else {
             let file = file.display();
             text::warning(format_args!("{file} is named twice, and is read once"));
@@ -78,8 +84,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
 }
 
 impl Census {
-    fn read(&mut self, path: &Path) -> Result<Status, Failure> {
-        let source = input::open(path)?;
+    fn read(&mut self, path: &Path, reading: input::Reading) -> Result<Status, Failure> {
+        let source = reading.open(path)?;
         let (file, mut status) = (self.files.len(), Status::Success);
         self.files.push(path.display().to_string());
         for entry in source.entries(None) {

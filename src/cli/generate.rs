@@ -87,7 +87,12 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     let memory = machine::memory_left(limits.memory);
     let mut generator = Generator::new(request, memory, limits.threads, signals.flag())
         .map_err(|error| failure(error, 0))?;
-    args.output.as_deref().map_or(Ok(()), export::check)?;
+    let check = if args.json {
+        export::check_writable
+    } else {
+        export::check
+    };
+    args.output.as_deref().map_or(Ok(()), check)?;
     // Without a first level, a file that is there already stays as it is.
     let first = generator.next_level().map_err(|error| failure(error, 0))?;
     let mut ending = Ok(Status::Success);

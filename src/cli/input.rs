@@ -6,44 +6,73 @@ use std::path::{Path, PathBuf};
 
 use super::exit::Failure;
 use super::{clipboard, text};
-use crate::format::{Entry, moves_in_file, parse_lurd};
-use crate::job::{Source, export};
+use crate::format::{Encoding, Entry, moves_in_file, parse_lurd};
+use crate::job::{JobError, Source, export};
 
 /// A file of moves is read whole, so its size is bounded.
 const MAX_MOVES_FILE_BYTES: u64 = 32 << 20;
 
-/// Where the levels come from.
+/// Where the levels come from, and how they are read.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Levels {
+    #[command(flatten)]
+    origin: Origin,
+    #[command(flatten)]
+    reading: Reading,
+}
+
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-pub struct Levels {
+struct Origin {
     /// An XSB, SOK, SLC or LAB file, or - for standard input
     file: Option<PathBuf>,
     /// Read the levels from the clipboard, in place of FILE
-    #[arg(long)]
+    #[arg(long, conflicts_with = "encoding")]
     clipboard: bool,
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Reading {
+    /// The encoding of the levels, such as gbk or windows-1251 [default: guessed]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+}
+
+impl Reading {
+    /// Opens `file`, or standard input for `-`.
+    pub fn open(self, file: &Path) -> Result<Source, Failure> {
+        let source = if is_standard_input(file) {
+            Source::read("standard input".into(), io::stdin())
+        } else {
+            Source::open(file)
+        };
+        Ok(source?.in_encoding(self.encoding))
+    }
 }
 
 impl Levels {
     /// Those of a file or, without one, of the clipboard.
-    pub fn new(file: Option<&Path>) -> Self {
-        Self {
+    pub fn new(file: Option<&Path>, reading: Reading) -> Self {
+        let origin = Origin {
             file: file.map(Into::into),
             clipboard: file.is_none(),
-        }
+        };
+        Self { origin, reading }
     }
 
     pub fn open(&self) -> Result<Source, Failure> {
-        match &self.file {
-            Some(file) => open(file),
-            None => Ok(Source::read(
-                "clipboard".into(),
-                clipboard::read()?.as_bytes(),
-            )?),
+        match self.file() {
+            Some(file) => self.reading.open(file),
+            None => {
+                let source = Source::read("clipboard".into(), clipboard::read()?.as_bytes())?;
+                Ok(source.in_encoding(Some(Encoding::UTF_8)))
+            }
         }
     }
 
     pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
+        self.origin.file.as_deref()
     }
 
     /// Whether writing to `path` would replace them.
@@ -53,13 +82,20 @@ impl Levels {
     }
 }
 
-/// Opens `file`, or standard input for `-`.
-pub fn open(file: &Path) -> Result<Source, Failure> {
-    Ok(if is_standard_input(file) {
-        Source::read("standard input".into(), io::stdin())
-    } else {
-        Source::open(file)
-    }?)
+/// Before `output` is written over, keeps a copy of it if it is not UTF-8, and says so.
+pub fn keep_original(output: Option<&Path>, source: &Source) -> Result<(), JobError> {
+    let Some(output) = output else { return Ok(()) };
+    // The encoding that was named is that of the input, and not of another or a rewritten file.
+    let is_input = export::is_same_file(output, source.name.as_ref())
+        && output.metadata().is_ok_and(|it| it.len() == source.length);
+    if let Some(copy) = export::keep_original(output, source.encoding.filter(|_| is_input))? {
+        let (output, copy) = (output.display(), copy.display());
+        text::note(format_args!(
+            "{output} will be written as UTF-8, so the original is kept as {copy}; \
+             if titles look wrong, read that with another --encoding"
+        ));
+    }
+    Ok(())
 }
 
 pub fn is_standard_input(file: &Path) -> bool {

@@ -24,8 +24,10 @@ pub struct Args {
     #[arg(conflicts_with_all = ["pack", "clipboard"])]
     file: Option<PathBuf>,
     /// Read the levels from the clipboard, in place of FILE
-    #[arg(long, conflicts_with = "pack")]
+    #[arg(long, conflicts_with_all = ["pack", "encoding"])]
     clipboard: bool,
+    #[command(flatten)]
+    reading: input::Reading,
     /// A downloaded collection, or built-in
     #[arg(long, value_name = "NAME")]
     pack: Option<String>,
@@ -155,12 +157,15 @@ fn replay(level: &Level, moves: &str) -> Result<Solution, Failure> {
 
 impl Args {
     fn shelf(&self) -> Result<Shelf, Failure> {
+        if self.reading.encoding.is_some() && self.file.as_ref().is_none_or(|file| file.is_dir()) {
+            return Err(Failure::usage("--encoding is for a file of levels"));
+        }
         Ok(match &self.file {
             Some(folder) if folder.is_dir() => Shelf::of_job(folder)?,
             None if !self.clipboard => {
                 Pack::named(self.pack.as_deref().unwrap_or("built-in"))?.open()?
             }
-            file => Shelf::read(&input::Levels::new(file.as_deref()).open()?)?,
+            file => Shelf::read(&input::Levels::new(file.as_deref(), self.reading).open()?)?,
         })
     }
 

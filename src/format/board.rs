@@ -42,8 +42,8 @@ pub(super) fn read(lines: &[Line]) -> Reading {
     {
         return Reading::closed(level);
     }
-    if foreign::has_plus_walls(lines) {
-        let problem = Problem::new(lines[0].number, None, foreign::PLUS_WALLS);
+    if let Some(cause) = foreign::refusal_of_walls(lines) {
+        let problem = Problem::new(lines[0].number, None, cause);
         return Reading {
             sealed: true,
             ..Reading::failed(problem)

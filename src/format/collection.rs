@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use super::decode::{Lines, Source};
+use super::decode::{Decoder, Encoding};
 use super::entry::Entry;
 use super::error::{Fatal, FormatError};
 use super::kind::{Format, Head};
+use super::lines::{Lines, Source};
 use super::{MAX_FILE_BYTES, foreign, lab, slc, sok};
 
 /// The entries of an XSB, SOK, SLC or LAB file, in order. Only one is in memory at a time.
@@ -29,6 +30,8 @@ pub struct Collection {
     unread: Option<Source>,
     /// From then until the end or an error.
     entries: Option<Entries>,
+    encoding: Option<Encoding>,
+    level_budget: u64,
 }
 
 type Entries = Box<dyn Iterator<Item = Result<Entry, Fatal>> + Send>;
@@ -54,6 +57,24 @@ impl Collection {
             name: name.into(),
             unread: Some(Box::new(reader)),
             entries: None,
+            encoding: None,
+            level_budget: u64::MAX,
+        }
+    }
+
+    /// Without an encoding, it is guessed.
+    pub(crate) fn in_encoding(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// Fails if one of the first `count` levels is more than `bytes` of text, and holds no more
+    /// than that to find out. Other faults are left to whoever reads the levels.
+    pub(crate) fn check_sizes(mut self, count: usize, bytes: u64) -> Result<(), FormatError> {
+        self.level_budget = bytes;
+        let items = std::iter::from_fn(|| self.next_entry());
+        match items.take(count).find_map(Result::err) {
+            Some(fatal @ Fatal::OverBudget(_)) => Err(fatal.in_file(&self.name)),
+            _ => Ok(()),
         }
     }
 
@@ -63,12 +84,17 @@ impl Collection {
     }
 
     fn first(&mut self, mut source: Source) -> Result<Option<Entry>, Fatal> {
-        let head = Head::read(&mut source)?;
+        let head = Head::read(&mut source, self.encoding)?;
+        foreign::check_signature(&head.bytes)?;
         let (format, name) = (head.format(), self.name.clone());
-        let lines = Lines::new(Box::new(Cursor::new(head.bytes).chain(source)));
+        let is_quoted = head.is_quoted();
+        let declared = slc::declared_encoding(&head.lines);
+        let text = Decoder::new(Cursor::new(head.bytes).chain(source), self.encoding);
+        let lines = Lines::new(text.declared_as(declared.as_deref().unwrap_or_default()))
+            .with_level_budget(self.level_budget);
         let mut entries: Entries = match format {
-            Format::Xsb | Format::Sok => Box::new(sok::Reader::new(name, lines)),
-            Format::Slc => Box::new(slc::Reader::new(name, lines, &head.lines)),
+            Format::Xsb | Format::Sok => Box::new(sok::Reader::new(name, lines, is_quoted)),
+            Format::Slc => Box::new(slc::Reader::new(name, lines, declared)),
             Format::Lab => Box::new(std::iter::once(lab::read(&name, lines))),
         };
         let first = entries.next().transpose().map_err(|fatal| match fatal {
@@ -78,12 +104,8 @@ impl Collection {
         self.entries = Some(entries);
         Ok(first)
     }
-}
 
-impl Iterator for Collection {
-    type Item = Result<Entry, FormatError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
+    fn next_entry(&mut self) -> Option<Result<Entry, Fatal>> {
         let item = match self.unread.take() {
             Some(source) => self.first(source).transpose(),
             None => self.entries.as_mut()?.next(),
@@ -91,6 +113,15 @@ impl Iterator for Collection {
         if !matches!(item, Some(Ok(_))) {
             self.entries = None;
         }
-        Some(item?.map_err(|fatal| fatal.in_file(&self.name)))
+        item
+    }
+}
+
+impl Iterator for Collection {
+    type Item = Result<Entry, FormatError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let item = self.next_entry()?;
+        Some(item.map_err(|fatal| fatal.in_file(&self.name)))
     }
 }

@@ -84,6 +84,14 @@ impl Entry {
         }
     }
 
+    /// Roughly the bytes that its drawing and its notes take.
+    pub(crate) fn text_bytes(&self) -> usize {
+        let stored = self.solutions.iter().flat_map(|stored| &stored.notes);
+        let text = self.notes.iter().chain(stored).chain(&self.invalid_text);
+        let drawing = self.level.as_ref().map_or(0, Level::drawn_squares);
+        self.title.len() + drawing + text.map(String::len).sum::<usize>()
+    }
+
     /// The notes, less those that number the pieces.
     pub(super) fn remarks(&self) -> impl Iterator<Item = &str> {
         let notes = self.notes.iter().map(String::as_str);
@@ -116,12 +124,17 @@ impl StoredSolution {
         self.moves.starts_with('[')
     }
 
-    /// Whether it has the title of a saved game, or the mark of one's current position.
+    /// Whether it makes no claim to be a solution, or has the mark of a current position.
     pub(crate) fn is_saved_game(&self) -> bool {
-        let title = self.title.to_lowercase();
-        let words = ["snapshot", "savegame", "save game", "saved game"];
-        self.moves.contains('*') || words.iter().any(|word| title.contains(word))
+        self.moves.contains('*') || !claims_solution(&self.title)
     }
+}
+
+/// SOK reserves no title for a saved game, so any other title of moves may be that of one.
+pub(super) fn claims_solution(title: &str) -> bool {
+    let title = title.to_lowercase();
+    let games = ["snapshot", "savegame", "save game", "saved game"];
+    title.contains("solution") && !games.iter().any(|word| title.contains(word))
 }
 
 /// A board whose following lines have not been read yet.
@@ -282,7 +295,8 @@ pub(super) fn solution_title(text: &str) -> &str {
 
 /// The title and moves of a line such as `Solution: rrUL`.
 pub(super) fn inline_solution(text: &str) -> Option<(&str, &str)> {
-    let (title, moves) = notes::without_marker(text).split_once(':')?;
+    let text = notes::without_marker(text);
+    let (title, moves) = text.split_once(':').or_else(|| text.split_once('='))?;
     let is_moves = looks_like_moves(moves) || resembles_moves(moves);
     (title::announces_moves(title) && is_moves).then(|| (title.trim(), moves))
 }

@@ -33,6 +33,8 @@ pub enum FormatError {
 pub(super) enum Fatal {
     Io(io::Error),
     Content(String),
+    /// At this line a level has outgrown the memory that it was given.
+    OverBudget(usize),
 }
 
 impl Fatal {
@@ -61,6 +63,13 @@ impl Fatal {
         match self {
             Self::Io(error) => FormatError::Io { file, error },
             Self::Content(cause) => FormatError::Content { file, cause },
+            Self::OverBudget(line) => {
+                let cause = format!(
+                    "line {line}: the level here, with its notes and its run lengths expanded, \
+                     is too large for the memory limit; raise --memory"
+                );
+                FormatError::Content { file, cause }
+            }
         }
     }
 }

@@ -5,8 +5,37 @@ use std::path::Path;
 use super::error::Fatal;
 use super::shape::Line;
 
-pub(super) const PLUS_WALLS: &str =
-    "the board is in another tool's letters (+ wall, * player, @ box), which are not supported";
+/// What other tools draw walls with.
+const WALLS: [char; 3] = ['+', 'X', '%'];
+
+/// Files that are mistaken for level text, by their first bytes.
+const SIGNATURES: [(&[u8], &str); 7] = [
+    (b"\xFF\xFE\0\0", "UTF-32"),
+    (b"\0\0\xFE\xFF", "UTF-32"),
+    (b"\x1F\x8B", "gzip"),
+    (b"PK\x03\x04", "ZIP"),
+    (b"\x28\xB5\x2F\xFD", "zstd"),
+    (b"%PDF", "PDF"),
+    (b"{\\rt", "RTF"),
+];
+
+/// Extensions under which nobody expects level text.
+const OTHER_FORMATS: &str = "gif png apng jpg jpeg bmp svg webp tif tiff ico mp4 webm avi mov mkv \
+    pdf ps rtf doc docx odt xls xlsx ods htm html csv tsv json jsonl toml yaml yml \
+    zip gz tgz bz2 xz zst 7z rar tar db sqlite sln";
+
+pub(super) fn check_signature(start: &[u8]) -> Result<(), Fatal> {
+    let mut signatures = SIGNATURES.iter();
+    let found = signatures.find(|(bytes, _)| start.starts_with(bytes));
+    found.map_or(Ok(()), |(_, name)| Err(Fatal::unsupported(name)))
+}
+
+/// The extension of `path`, if it plainly means a format that holds no levels.
+pub(crate) fn other_format(path: &Path) -> Option<&'static str> {
+    let extension = path.extension()?;
+    let mut others = OTHER_FORMATS.split(' ');
+    others.find(|other| extension.eq_ignore_ascii_case(other))
+}
 
 /// What to add to the report of an unknown character.
 pub(super) fn letter_hint(character: char) -> &'static str {
@@ -18,22 +47,34 @@ pub(super) fn letter_hint(character: char) -> &'static str {
     }
 }
 
-/// Whether a line is a row of a board whose walls are `+`, as reasoning-gym draws them.
-pub(super) fn is_plus_row(text: &str) -> bool {
+/// The wall of a line that is a row in another tool's letters.
+pub(super) fn wall_of_row(text: &str) -> Option<char> {
     let text = text.trim();
-    text.starts_with('+') && text.ends_with('+') && text.chars().all(|c| "+-*@X$% ".contains(c))
+    let wall = text.chars().next().filter(|first| WALLS.contains(first))?;
+    // `X` and `XX` are more likely titles.
+    let is_row = text.len() > 2 && text.ends_with(wall);
+    (is_row && text.chars().all(|c| "+-_*@X$%&.BO ".contains(c))).then_some(wall)
 }
 
-/// Read as XSB, such a board would have a player for each wall.
-pub(super) fn has_plus_walls(lines: &[Line]) -> bool {
-    let is_wall = |line: &Line| line.text.trim_matches(['+', ' ']).is_empty();
+/// Why a board is refused, if all its walls are in another tool's letters.
+pub(super) fn refusal_of_walls(lines: &[Line]) -> Option<String> {
     let [top, inside @ .., bottom] = lines else {
-        return false;
+        return None;
     };
-    lines.iter().all(|line| is_plus_row(&line.text))
+    let wall = wall_of_row(&top.text)?;
+    let is_wall = |line: &Line| line.text.trim_matches([wall, ' ']).is_empty();
+    let has_piece = |line: &Line| line.text.contains(['@', '$', '&']);
+    let is_foreign = lines
+        .iter()
+        .all(|line| wall_of_row(&line.text) == Some(wall))
         && is_wall(top)
         && is_wall(bottom)
-        && inside.iter().any(|line| line.text.contains(['@', '$']))
+        && inside.iter().any(has_piece);
+    is_foreign.then(|| {
+        format!(
+            "the board is in another tool's letters ({wall} for a wall), which are not supported"
+        )
+    })
 }
 
 /// Nothing is known of the content of these files, so only the name can tell.

@@ -159,7 +159,10 @@ fn check_levels(bytes: &[u8]) {
         return;
     }
     let levels = |entries: &[Entry]| -> Vec<_> {
-        let level = |entry: &Entry| (entry.title.clone(), entry.level.clone().ok());
+        let level = |entry: &Entry| {
+            let walled = entry.level.as_ref().map(|it| it.walled().into_owned());
+            (entry.title.clone(), walled.ok())
+        };
         entries.iter().map(level).collect()
     };
     for format in [Format::Xsb, Format::Sok] {

@@ -4,10 +4,10 @@
 //! boxes, the boxes and the goals. A coordinate is column and then row, both from 0.
 
 use super::board::{self, Reading};
-use super::decode::Lines;
 use super::entry::Entry;
 use super::error::{Fatal, Problem};
 use super::kind::Format;
+use super::lines::Lines;
 use super::shape::{Line, Shape};
 use super::{MAX_ITEM_BYTES, MAX_ITEM_LINES};
 use crate::level::{Level, Square};

@@ -26,8 +26,9 @@ enum Cause {
 
 /// Reads the letters `lurd` in either case, with run lengths, groups and white space.
 ///
-/// The `*` that marks the current position of a saved game is skipped. More than 2²⁴ moves are
-/// refused.
+/// Commas, comments after `;` or `//`, and the `*` that marks the current position of a saved game
+/// are skipped. If the moves end in a digit, each count follows what it repeats. More than 2²⁴
+/// moves are refused.
 ///
 /// ```
 /// use sokodeep::{Direction::*, parse_lurd};
@@ -36,9 +37,12 @@ enum Cause {
 /// ```
 pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
     let mut compact = String::new();
-    for (position, character) in (1..).zip(text.chars()) {
+    let characters = text
+        .split_inclusive('\n')
+        .flat_map(|line| without_comment(line).chars());
+    for (position, character) in (1..).zip(characters) {
         match character {
-            '*' | '\u{FEFF}' => {}
+            '*' | ',' | '\u{FEFF}' => {}
             '[' | ']' => return Err(MovesError(Cause::Jump)),
             '{' | '}' => return Err(MovesError(Cause::Pusher)),
             '0'..='9' | '(' | ')' => compact.push(character),
@@ -52,16 +56,54 @@ pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
             }
         }
     }
+    let is_digit = |character: char| character.is_ascii_digit();
+    let counts_follow = compact.ends_with(is_digit) && !compact.starts_with(is_digit);
+    if counts_follow {
+        compact = mirrored(&compact);
+    }
     let letters = rle::expand(&compact, MAX_MOVES).map_err(|error| match error {
         RleError::TooLong => MovesError(Cause::TooMany),
         _ => MovesError(Cause::RunLength(error)),
     })?;
-    Ok(letters.chars().filter_map(Direction::from_letter).collect())
+    let mut steps: Vec<_> = letters.chars().filter_map(Direction::from_letter).collect();
+    if counts_follow {
+        steps.reverse();
+    }
+    Ok(steps)
+}
+
+/// Moves from the last to the first, which puts each count on the other side of its letter.
+fn mirrored(compact: &str) -> String {
+    let in_one_count = |one: &u8, next: &u8| one.is_ascii_digit() && next.is_ascii_digit();
+    let tokens = compact.as_bytes().chunk_by(in_one_count).rev();
+    let mirror = |&byte: &u8| match byte {
+        b'(' => ')',
+        b')' => '(',
+        _ => char::from(byte),
+    };
+    tokens.flatten().map(mirror).collect()
+}
+
+/// A line of moves without the comment at its end. In `r;r;l` there is none.
+pub(super) fn without_comment(line: &str) -> &str {
+    let start = [line.find(';'), line.find("//")]
+        .into_iter()
+        .flatten()
+        .min();
+    let is_remark = |rest: &str| {
+        let is_list = rest
+            .trim_end()
+            .chars()
+            .all(|c| c == ';' || is_move_syntax(c));
+        !(is_list && has_step(rest))
+    };
+    let start = start.filter(|&start| start == 0 || is_remark(&line[start..]));
+    &line[..start.unwrap_or(line.len())]
 }
 
 fn is_move_syntax(character: char) -> bool {
     Direction::from_letter(character).is_some()
-        || matches!(character, '0'..='9' | ' ' | '\t' | '*')
+        || matches!(character, '0'..='9' | ' ' | '\t' | '*' | ',')
         || matches!(character, '(' | ')' | '[' | ']' | '{' | '}')
 }
 
@@ -71,6 +113,7 @@ fn has_step(text: &str) -> bool {
 
 /// Whether a line is written wholly in the SOK syntax for moves, reverse games included.
 pub(super) fn looks_like_moves(text: &str) -> bool {
+    let text = without_comment(text);
     text.chars().all(is_move_syntax) && has_step(text)
 }
 
@@ -94,6 +137,19 @@ mod tests {
             [Left, Up, Right, Right]
         );
         assert_eq!(parse_lurd("").unwrap(), []);
+    }
+
+    #[test]
+    fn moves_as_people_type_them() {
+        let plain = parse_lurd(&format!("{}ululd", "r".repeat(12))).unwrap();
+        for text in [
+            "r12(ul)2d1",
+            "12r, u, l, u, l, d",
+            "12r ; to the end\n2(ul)d // and back",
+        ] {
+            assert_eq!(parse_lurd(text).unwrap(), plain, "{text}");
+        }
+        assert!(parse_lurd("2r3").is_err() && parse_lurd("r;l").is_err());
     }
 
     #[test]

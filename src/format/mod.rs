@@ -1,9 +1,10 @@
 //! Bytes to levels and back: XSB, SOK, SLC and LAB files, and LURD moves.
 //!
-//! Reading is a pipeline that holds one level's text at a time. `decode` makes lines, and
-//! `collection` hands them to the reader of their `kind`. In XSB and SOK, `shape` says what each
-//! line could be, `scan` finds the boards among them, and `sok` gives every board the title, notes
-//! and solutions around it. In all formats, `board` makes the level. `convert` writes any format.
+//! Reading is a pipeline that holds one level's text at a time. `decode` makes text, `lines`
+//! splits it, and `collection` hands the lines to the reader of their `kind`. In XSB and SOK,
+//! `shape` says what each line could be, `scan` finds the boards among them, and `sok` gives every
+//! board the title, notes and solutions around it. In all formats, `board` makes the level.
+//! `convert` writes any format.
 
 mod board;
 mod collection;
@@ -16,6 +17,7 @@ mod foreign;
 mod fuzz;
 mod kind;
 mod lab;
+mod lines;
 mod lurd;
 mod moves_file;
 mod notes;
@@ -35,8 +37,10 @@ mod write;
 
 pub use collection::Collection;
 pub(crate) use convert::{Affected, Loss, WriteError, Writer};
+pub(crate) use decode::{Decoder, Encoding};
 pub use entry::{Entry, StoredSolution};
 pub use error::{FormatError, InvalidLevel};
+pub(crate) use foreign::other_format;
 pub(crate) use kind::Format;
 pub use lurd::{MovesError, parse_lurd};
 pub(crate) use moves_file::moves_in_file;

@@ -45,9 +45,9 @@ pub(super) fn without_marker(text: &str) -> &str {
     }
 }
 
-/// A known key, in lower case, and its value. Any other text before a colon may be a title.
+/// A known key, in lower case, and its value after `:` or `=`. Any other such text may be a title.
 pub(super) fn key_and_value(text: &str) -> Option<(&'static str, &str)> {
-    let (name, value) = without_marker(text).split_once(':')?;
+    let (name, value) = without_marker(text).split_once([':', '='])?;
     let mut keys = ORDER_KEYS.into_iter().chain(OTHER_KEYS);
     let key = keys.find(|key| key.eq_ignore_ascii_case(name.trim_end()))?;
     Some((key, value.trim()))

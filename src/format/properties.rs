@@ -66,7 +66,8 @@ proptest! {
         }
         let essence = |entry: &Entry| {
             let moves: Vec<_> = entry.solutions.iter().map(|stored| stored.moves.clone()).collect();
-            (entry.title.clone(), entry.level.clone().ok(), moves, entry.notes.len())
+            let level = entry.level.as_ref().ok().map(|level| level.walled().into_owned());
+            (entry.title.clone(), level, moves, entry.notes.len())
         };
         prop_assert_eq!(
             entries.iter().map(essence).collect::<Vec<_>>(),

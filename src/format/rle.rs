@@ -49,11 +49,18 @@ fn for_each_token(
 
 /// The number of characters that `text` stands for, or `u64::MAX` if there are more.
 pub(super) fn expanded_length(text: &str) -> Result<u64, RleError> {
+    expanded_sum(text, |_| 1)
+}
+
+/// As [`expanded_length`], with each character counted `weight` times.
+pub(super) fn expanded_sum(text: &str, weight: impl Fn(char) -> u64) -> Result<u64, RleError> {
     let mut length = 0u64;
     let mut open_groups = Vec::new();
     for_each_token(text, |token| {
         match token {
-            Token::Run(count, _) => length = length.saturating_add(count),
+            Token::Run(count, character) => {
+                length = length.saturating_add(count.saturating_mul(weight(character)));
+            }
             Token::Open(_) if open_groups.len() == MAX_DEPTH => return Err(RleError::TooDeep),
             Token::Open(count) => open_groups.push((std::mem::take(&mut length), count)),
             Token::Close => {

@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::board::{self, Reading};
-use super::decode::Lines;
 use super::error::{Fatal, Problem};
+use super::lines::{Lines, unquoted};
 use super::shape::{Line, Shape, is_plain};
 use super::{MAX_ITEM_BYTES, MAX_ITEM_LINES, notes, outline, rle};
 
@@ -32,13 +32,16 @@ pub(super) enum Item {
 
 pub(super) struct Scanner {
     lines: Lines,
+    /// The file is quoted from an e-mail.
+    is_quoted: bool,
     ahead: VecDeque<Line>,
 }
 
 impl Scanner {
-    pub fn new(lines: Lines) -> Self {
+    pub fn new(lines: Lines, is_quoted: bool) -> Self {
         Self {
             lines,
+            is_quoted,
             ahead: VecDeque::new(),
         }
     }
@@ -49,6 +52,7 @@ impl Scanner {
         };
         if line.may_be_row() {
             if let Some(board) = self.take_board()? {
+                self.lines.end_level();
                 return Ok(Some(Item::Board(Box::new(board))));
             }
         } else if line.shape == Shape::Text && notes::opens_comment(&line.text) {
@@ -59,9 +63,12 @@ impl Scanner {
 
     fn peek(&mut self, index: usize) -> Result<Option<&Line>, Fatal> {
         while self.ahead.len() <= index {
-            let Some(text) = self.lines.next_line()? else {
+            let Some(mut text) = self.lines.next_line()? else {
                 return Ok(None);
             };
+            if self.is_quoted {
+                text = unquoted(&text).to_owned();
+            }
             let (number, shape) = (self.lines.number, Shape::of(&text));
             if self.ahead.len() > MAX_ITEM_LINES {
                 let cause = format!("line {number}: a board of more than {MAX_ITEM_LINES} lines");
@@ -74,9 +81,8 @@ impl Scanner {
             };
             // A line over the limit is never expanded; it makes its level invalid.
             let length = expanded_length(&line);
-            if length <= MAX_ITEM_BYTES {
-                let growth = length.saturating_sub(line.text.len() as u64);
-                self.lines.charge(growth)?;
+            if (1..=MAX_ITEM_BYTES).contains(&length) {
+                self.lines.charge_row(&line.text, length)?;
             }
             self.ahead.push_back(line);
         }
@@ -134,10 +140,22 @@ impl Scanner {
         Ok(Some(Board { lines, reading }))
     }
 
-    /// The unbroken run of possible rows from `start`.
+    /// The unbroken run of possible rows from `start`. A rule of dashes between two players is no
+    /// empty row: it ends the run, and is text from then on.
     fn fragment_at(&mut self, start: usize) -> Result<Range<usize>, Fatal> {
-        let mut end = start;
+        let (mut end, mut player) = (start, None);
         while self.peek(end)?.is_some_and(Line::may_be_row) {
+            if holds_player(&self.ahead[end])
+                && let Some(above) = player.replace(end)
+            {
+                let rules = (above..end).filter(|&index| is_rule(&self.ahead[index]));
+                if let Some(last) = rules.max_by_key(|&index| self.ahead[index].text.len()) {
+                    let stays = (above..last).rfind(|&index| !is_rule(&self.ahead[index]));
+                    let first = stays.unwrap_or(above) + 1;
+                    self.demote(first..last + 1);
+                    return Ok(start..first);
+                }
+            }
             end += 1;
         }
         Ok(start..end)
@@ -201,6 +219,10 @@ impl Scanner {
 /// A damaged board directly below a good one must not vanish into its notes.
 fn holds_player(line: &Line) -> bool {
     line.text.contains('#') && outline::has_player(std::slice::from_ref(line))
+}
+
+fn is_rule(line: &Line) -> bool {
+    line.shape == Shape::Doubtful && is_plain(&line.text)
 }
 
 /// The length of a row with run lengths; 0 for any other line.

@@ -86,7 +86,7 @@ impl Shape {
             Self::row_if(text.contains('#'))
         } else if lurd::looks_like_moves(text) {
             Self::Moves
-        } else if is_damaged_row(text) || foreign::is_plus_row(text) {
+        } else if is_damaged_row(text) || foreign::wall_of_row(text).is_some() {
             Self::Doubtful
         } else {
             Self::Text

@@ -1,11 +1,11 @@
 //! XSB and SOK text to entries: each board, with the lines around it that belong to it.
 
-use super::decode::Lines;
 use super::entry::{Draft, Entry};
 use super::error::Fatal;
+use super::lines::Lines;
 use super::scan::{Board, Item, Scanner};
 use super::shape::{Line, Shape};
-use super::title::{self, Previous};
+use super::title::{self, Heading, Previous};
 use super::{MAX_ITEM_LINES, notes};
 
 /// Free text between two boards is kept up to this many lines.
@@ -34,10 +34,10 @@ struct Gap {
 }
 
 impl Reader {
-    pub fn new(name: String, lines: Lines) -> Self {
+    pub fn new(name: String, lines: Lines, is_quoted: bool) -> Self {
         Self {
             name,
-            scanner: Scanner::new(lines),
+            scanner: Scanner::new(lines, is_quoted),
             state: State::Start,
             inherited: Vec::new(),
         }
@@ -60,16 +60,24 @@ impl Reader {
         let mut header = gap.lines;
         let mut board = board.ok_or_else(|| Fatal::Content(why_no_level(&header).to_owned()))?;
         board.reading.warnings.extend(gap.thinned.then(thinning));
-        let heading = title::take_heading(&mut header, None);
+        let mut below = Gap::default();
+        let next = self.next_board(&mut below);
+        let is_last = !matches!(next, Ok(Some(_)));
+        let heading = if title::names_the_file(&header, &below.lines, is_last) {
+            Heading::default()
+        } else {
+            title::take_heading(&mut header, None)
+        };
         let (binding, free): (Vec<_>, Vec<_>) = header
             .into_iter()
             .partition(|line| notes::changes_puzzle(&line.text));
         self.inherited = binding.into_iter().take(2).collect();
-        let mut entry = self.finish(Draft {
+        let draft = Draft {
             number: 1,
             heading,
             board,
-        });
+        };
+        let mut entry = self.finish(draft, below, next);
         let text = |line: Line| {
             if line.is_blank() {
                 String::new()
@@ -81,10 +89,14 @@ impl Reader {
         Ok(entry)
     }
 
-    /// Reads on to the next board, since only that shows which lines belong to this one.
-    fn finish(&mut self, mut draft: Draft) -> Entry {
-        let mut gap = Gap::default();
-        self.state = match self.next_board(&mut gap) {
+    /// Only the `next` board shows which lines of the `gap` before it belong to this one.
+    fn finish(
+        &mut self,
+        mut draft: Draft,
+        mut gap: Gap,
+        next: Result<Option<Board>, Fatal>,
+    ) -> Entry {
+        self.state = match next {
             Ok(Some(board)) => {
                 let previous = Previous {
                     heading: &draft.heading,
@@ -114,7 +126,11 @@ impl Iterator for Reader {
     fn next(&mut self) -> Option<Self::Item> {
         match std::mem::replace(&mut self.state, State::Done) {
             State::Start => Some(self.first_entry()),
-            State::After(draft) => Some(Ok(self.finish(*draft))),
+            State::After(draft) => {
+                let mut gap = Gap::default();
+                let next = self.next_board(&mut gap);
+                Some(Ok(self.finish(*draft, gap, next)))
+            }
             State::Failed(fatal) => Some(Err(fatal)),
             State::Done => None,
         }

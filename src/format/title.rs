@@ -55,6 +55,25 @@ pub(super) fn announces_moves(text: &str) -> bool {
     words.iter().any(|word| starts_with_word(text, word))
 }
 
+/// Whether the `Title:` just above the first board is the file's, since that board has another
+/// below it.
+pub(super) fn names_the_file(above: &[Line], below: &[Line], is_last: bool) -> bool {
+    fn title_in(lines: &[Line]) -> Option<&str> {
+        lines.iter().find_map(|line| title_value(&line.text))
+    }
+    let opening = above.rsplit(Line::is_blank).find(|lines| !lines.is_empty());
+    let directly_below = below.split(Line::is_blank).next().unwrap_or_default();
+    let stands_apart = above.last().is_some_and(Line::is_blank);
+    // A title that touches both boards, or neither, may be that of the second.
+    let own = if is_last {
+        title_in(below)
+    } else {
+        title_in(directly_below).filter(|_| stands_apart || directly_below.len() < below.len())
+    };
+    let titles = opening.and_then(title_in).zip(own);
+    titles.is_some_and(|(opening, own)| opening != own)
+}
+
 /// Removes the heading of the next board from the end of `gap`.
 pub(super) fn take_heading(gap: &mut Vec<Line>, previous: Option<Previous>) -> Heading {
     let is_content = |line: &Line| !line.is_blank() && !line.text.trim_start().starts_with("::");
@@ -143,13 +162,26 @@ impl Layout<'_> {
         let candidates = || (0..=last).filter(|&index| may_be_title(&self.paragraph[index]));
         let count = candidates().count();
         if count > MAX_HEADING_LINES || key_and_value(&self.paragraph[0].text).is_some() {
-            return last_alone.filter(|_| self.touches_next);
+            return last_alone.filter(|_| self.touches_next || self.ends_in_count());
         }
         let numbered = candidates().find(|&index| ends_in_number(&self.paragraph[index].text));
         let first = candidates()
             .next()
             .filter(|_| count == 1 || self.touches_next);
         numbered.or(first).map(|index| (0, index))
+    }
+
+    /// Whether the last line counts a level, as `1` or `Level 1` does, and `May 1999` does not.
+    fn ends_in_count(&self) -> bool {
+        let [.., above, last] = self.paragraph else {
+            return false;
+        };
+        let text = clean(&last.text);
+        let digits = text.len() - text.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let is_set_off = without_marker(&above.text).is_empty();
+        ends_in_number(text)
+            && (starts_with_word(text, "level")
+                || digits < 4 && (is_set_off || digits == text.len()))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use super::entry::{Entry, inline_solution, solution_title};
+use super::entry::{Entry, claims_solution, inline_solution, solution_title};
 use super::notes::one_line;
 use super::shape::{Line, Shape};
 use super::{Collection, lurd, notes, title};
@@ -18,7 +18,7 @@ const EMPTY_ROOM: &str = "#####\n#   #\n#####";
 /// Writes an entry with its notes and stored moves, and then each of `solutions` under its title.
 ///
 /// A solution that is already stored is not repeated. An invalid board is written as it was read,
-/// so the levels after it keep their positions.
+/// so the levels after it keep their positions. An open level gets the wall that it lacks.
 pub fn write_entry(
     out: &mut impl Write,
     entry: &Entry,
@@ -81,7 +81,7 @@ fn write_puzzle(out: &mut impl Write, entry: &Entry, title_marker: &str) -> io::
         writeln!(out, "{title_marker}Level {}\n", entry.number)?;
     }
     match &entry.level {
-        Ok(level) => writeln!(out, "{}", level.rows().join("\n"))?,
+        Ok(level) => writeln!(out, "{}", level.walled().rows().join("\n"))?,
         Err(_) => write_invalid(out, entry)?,
     }
     if !stands_alone {
@@ -141,7 +141,12 @@ fn write_moves(out: &mut impl Write, title: &str, moves: &str) -> io::Result<()>
     let line = [title.clone(), format!("; {title}")]
         .into_iter()
         .find(reads_back);
-    let line = line.unwrap_or_else(|| format!("Solution {}", title.replace([':', '#'], " ")));
+    let word = if claims_solution(&title) {
+        "Solution"
+    } else {
+        "Snapshot"
+    };
+    let line = line.unwrap_or_else(|| format!("{word} {}", title.replace([':', '=', '#'], " ")));
     writeln!(out, "\n{}\n{moves}", line.trim_end())
 }
 

@@ -9,7 +9,7 @@ use super::knowledge::Knowledge;
 use super::machine::{self, Limits};
 use super::record::{Record, fingerprint};
 use super::{JobError, Result, Selection, Source};
-use crate::format::{Entry, parse_lurd};
+use crate::format::{Encoding, Entry, parse_lurd};
 use crate::level::Solution;
 use crate::store::MemoryPlan;
 use crate::store::filesystem::{FileSystem, RealFileSystem};
@@ -59,21 +59,26 @@ impl Job {
 
     pub(super) fn start_on(
         files: Arc<dyn FileSystem>,
-        source: Source,
+        mut source: Source,
         selection: Option<Selection>,
         config: Config,
         folder: Option<&Path>,
     ) -> Result<Self> {
         config.validate()?;
+        source.check_memory(selection.as_ref(), &config)?;
         source.check(selection.as_ref())?;
         let claim = match folder
             .map(|path| Claim::take(files.clone(), path, true))
             .transpose()?
         {
             Some(claim) if claim.holds_job => {
-                let stored = Stored {
+                let mut stored = Stored {
                     opened: Opened::read(claim, false)?,
                 };
+                if stored.has_copy_of(&source) {
+                    stored.read_in(source.encoding);
+                    source.encoding = stored.opened.source.encoding;
+                }
                 stored.check_same_levels(&source)?;
                 return Ok(Self {
                     given: Some(source),
@@ -132,6 +137,7 @@ impl Job {
             });
         }
         config.validate()?;
+        source.check_memory(None, &config)?;
         source.check(None)?;
         let limits = Limits::resolve(&config, folder, 0);
         let job_folder = JobFolder::new(Arc::new(RealFileSystem), None, &source, &limits);
@@ -163,6 +169,7 @@ impl Job {
         keeping: Keeping,
     ) -> Self {
         folder.set_request(&config, selection.as_ref());
+        folder.set_encoding(source.encoding);
         Self {
             source: source.numbered_by(&config),
             given: None,
@@ -212,6 +219,7 @@ impl Stored {
             )));
         }
         let source = self.opened.source.clone();
+        source.check_memory(selection.as_ref(), &config)?;
         source.check(selection.as_ref())?;
         let limits = Limits::resolve(&config, self.opened.path(), self.opened.table_bytes());
         let folder = JobFolder::reopen(self.opened, &limits)?;
@@ -225,13 +233,24 @@ impl Stored {
         ))
     }
 
+    /// Has the job read its levels in `encoding` from now on. Without one, nothing changes.
+    pub fn read_in(&mut self, encoding: Option<Encoding>) {
+        let source = &mut self.opened.source;
+        source.encoding = encoding.or(source.encoding);
+    }
+
+    fn has_copy_of(&self, given: &Source) -> bool {
+        let levels = &self.opened.manifest.levels;
+        given.length == levels.length && given.copy(|_| Ok(())).ok() == Some(levels.checksum)
+    }
+
     /// Titles and notes may have changed; boards and their order may not.
     fn check_same_levels(&self, given: &Source) -> Result<()> {
         let levels = &self.opened.manifest.levels;
-        if given.length == levels.length && given.copy(|_| Ok(())).ok() == Some(levels.checksum) {
+        if self.has_copy_of(given) {
             return Ok(());
         }
-        let board = |entry: &Entry| entry.level.as_ref().ok().map(fingerprint);
+        let board = |entry: &Entry| Some(fingerprint(&entry.level.as_ref().ok()?.walled()));
         let (mut ours, mut theirs) = (self.opened.source.entries(None), given.entries(None));
         loop {
             let (number, why) = match (ours.next().transpose()?, theirs.next().transpose()?) {

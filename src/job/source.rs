@@ -8,10 +8,14 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::{JobError, Result, Selection, machine};
-use crate::format::{Collection, Entry, FormatError, MAX_FILE_BYTES, Orders};
+use crate::format::{Collection, Encoding, Entry, FormatError, MAX_FILE_BYTES, Orders};
 
 /// Up to this size the bytes are held in memory, and a job keeps a second copy of them.
 pub const SMALL_BYTES: u64 = 4 << 20;
+/// A level may be this part of the memory limit as text, since reading it makes several copies.
+const MEMORY_PER_LEVEL_BYTE: u64 = 16;
+/// A level of this size is always read. Less memory than that needs is a stop of the search.
+const MIN_LEVEL_BYTES: u64 = 256 << 10;
 
 #[derive(Clone)]
 enum Content {
@@ -24,6 +28,8 @@ pub struct Source {
     /// What messages call it.
     pub name: String,
     pub length: u64,
+    /// As the user named it. Without one, it is guessed.
+    pub encoding: Option<Encoding>,
     content: Content,
     orders: Orders,
 }
@@ -74,6 +80,7 @@ impl Source {
         Ok(Self {
             name,
             length,
+            encoding: None,
             content,
             orders: Orders::default(),
         })
@@ -85,6 +92,14 @@ impl Source {
             orders: config.orders(),
             ..self
         }
+    }
+
+    pub fn in_encoding(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..self }
+    }
+
+    fn collection(&self) -> Collection {
+        Collection::from_reader(self.name.clone(), self.reader()).in_encoding(self.encoding)
     }
 
     fn reader(&self) -> Reader {
@@ -120,7 +135,7 @@ impl Source {
     ) -> impl Iterator<Item = Result<Entry>> + use<> {
         let last = selection.map_or(usize::MAX, Selection::last);
         let selection = selection.cloned();
-        let entries = Collection::from_reader(self.name.clone(), self.reader()).take(last);
+        let entries = self.collection().take(last);
         let (name, orders) = (self.name.clone(), self.orders.clone());
         let renumber = move |mut entry: Entry| {
             entry.renumber(&name, &orders);
@@ -138,6 +153,23 @@ impl Source {
     pub fn file_notes(&self) -> Result<Vec<String>> {
         let first = self.entries(None).next().transpose()?;
         Ok(first.map(|entry| entry.file_notes).unwrap_or_default())
+    }
+
+    /// Refuses, before any work, a level that could not even be read within the memory limit.
+    pub fn check_memory(&self, selection: Option<&Selection>, config: &Config) -> Result<()> {
+        let bytes = config
+            .memory
+            .map(|size| size.bytes() / MEMORY_PER_LEVEL_BYTE);
+        let Some(bytes) = bytes.filter(|&bytes| bytes < MAX_FILE_BYTES) else {
+            return Ok(());
+        };
+        // The reader is one board ahead.
+        let count = selection
+            .map_or(usize::MAX, Selection::last)
+            .saturating_add(1);
+        Ok(self
+            .collection()
+            .check_sizes(count, bytes.max(MIN_LEVEL_BYTES))?)
     }
 
     /// Refuses, before any work, a file without levels or a selection past its end.

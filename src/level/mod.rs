@@ -14,6 +14,7 @@ mod solution;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod walled;
 
 use drawing::{Drawing, Tile};
 pub(crate) use error::Flaw;
@@ -67,6 +68,11 @@ impl Level {
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.drawing.height()
+    }
+
+    /// The number of squares in the drawing, whose rows may be ragged.
+    pub(crate) fn drawn_squares(&self) -> usize {
+        self.drawing.rows().map(<[_]>::len).sum()
     }
 
     /// The squares that the player reaches with the boxes removed, in reading order.

@@ -4,6 +4,8 @@ use std::io::Cursor;
 
 use sokodeep::{Collection, Entry, Level};
 
+use crate::common::sokodeep;
+
 const ROWS: [&str; 5] = [
     "    #####",
     "#####   #",
@@ -194,4 +196,86 @@ fn endless_notes_are_not_all_kept() {
     ));
     assert!(entries[0].notes.len() < 21_000 && entries[0].level.is_err());
     assert_eq!(entries[1].title, "Next");
+}
+
+#[test]
+fn a_long_header_may_end_in_the_first_title() {
+    let prose = "; Small rooms\n; for a train ride.\n; Copy them freely.\n; Have fun.\n";
+    for (end, title) in [
+        (";\n; 1", "1"),
+        ("; Level 1", "Level 1"),
+        (";\n; Room 1", "Room 1"),
+        (";\n; May 1999", ""),
+    ] {
+        assert_eq!(read(&format!("{prose}{end}\n\n%"))[0].title, title);
+    }
+}
+
+#[test]
+fn an_opening_title_is_the_files_if_levels_have_their_own_below() {
+    for between in ["\n", "\n\n"] {
+        let entries = read(&format!(
+            "Title: Attic\nAuthor: Ann\n\n%\nTitle: a{between}%\nTitle: b"
+        ));
+        let titles: Vec<_> = entries.iter().map(|entry| &entry.title).collect();
+        assert_eq!(titles, ["a", "b"]);
+        assert_eq!(entries[0].notes, [""; 0]);
+    }
+    let text = format!("Title: Attic\nAuthor: Ann\n\n{}\nTitle: a", ROWS.join("\n"));
+    let slc = sokodeep(&["convert", "-", "-o", "-", "--to", "slc"], &text).stdout;
+    assert!(slc.contains("<Title>Attic</Title>"), "{slc}");
+    assert!(
+        slc.contains(r#"<LevelCollection Copyright="Ann">"#),
+        "{slc}"
+    );
+}
+
+#[test]
+fn a_rule_between_boards_parts_them() {
+    for rule in ["-", "--------", "____", "- - -", "....", "---\n---"] {
+        let entries = read(&format!("%\n{rule}\n%\n{rule}\n####\n@$.#\n####"));
+        let height = |entry: &Entry| entry.level.as_ref().unwrap().height();
+        let heights: Vec<_> = entries.iter().map(height).collect();
+        assert_eq!(heights, [5, 5, 3], "{rule}");
+    }
+}
+
+#[test]
+fn a_level_may_be_quoted_from_an_email() {
+    for mark in [">", "> ", ">> ", "> > "] {
+        let text = format!("Nook\n\n{}\n\nSolution\nrR", ROWS.join("\n"));
+        let quoted: String = text.lines().map(|it| format!("{mark}{it}\n")).collect();
+        let entry = assert_is_the_board(format!("Ann wrote:\n\n{quoted}"));
+        assert_eq!(entry.title, "Nook");
+        assert_eq!(entry.solutions[0].moves, "rR");
+    }
+    assert_eq!(read("%\nTitle: a\n> so hard")[0].notes, ["> so hard"]);
+}
+
+#[test]
+fn other_games_and_letters_are_refused_by_name() {
+    for (board, cause) in [
+        ("%\nGame=Trioban", "Trioban is not supported"),
+        ("%\nPuzzle Type = Octoban", "Octoban is not supported"),
+        ("%\nboxorder=1\ngoalorder=2", "numbers differ"),
+        (" XXX\nXX XX\nX@*.X\nXXXXX", "another tool's letters"),
+    ] {
+        let entries = read(&format!("%\n\n{board}\n\n%"));
+        let cause_found = entries[1].level.as_ref().unwrap_err().cause();
+        assert!(cause_found.contains(cause), "{cause_found}");
+    }
+}
+
+#[test]
+fn an_open_level_is_written_with_its_wall() {
+    for (open, closed) in [
+        ("@$.", "#####\n#@$.#\n#####"),
+        ("####\n#@$.\n#-\n###", "#####\n#@$.#\n# ###\n###"),
+    ] {
+        let mut written = Vec::new();
+        let entry = read(&format!("a\n{open}\nboxorder: 7\ngoalorder: 7")).remove(0);
+        sokodeep::write_entry(&mut written, &entry, &[]).unwrap();
+        let expected = format!("a\n\n{closed}\nboxorder: 7\ngoalorder: 7\n\n");
+        assert_eq!(String::from_utf8(written).unwrap(), expected);
+    }
 }

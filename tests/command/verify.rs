@@ -75,3 +75,28 @@ fn no_moves_solve_a_solved_level() {
     let run = sokodeep(&["verify", "-", "--solution", ""], "####\n#@*#\n####");
     assert!(run.stdout.starts_with("level 1: valid: 0 moves, 0 pushes"));
 }
+
+#[test]
+fn moves_come_with_commas_counts_comments_and_statistics() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let from_file = |text: &str| {
+        std::fs::write(&file, text).unwrap();
+        verify(&["--solution", file.path().to_str().unwrap()], HOOK).only()
+    };
+    for moves in ["r, r, u, r, d", "r2u1r1d1", "RR ; along\nurD // down"] {
+        let stored = verify(&[], &format!("{HOOK}Solution: {moves}\n")).only();
+        for line in [stored, from_file(moves)] {
+            assert_eq!((&line["moves"], &line["pushes"]), (&json!(5), &json!(3)));
+        }
+    }
+    let log = "Searching forward\nRRu\nrD\nNodes expanded: 12\n5 moves in 0.1 seconds\n";
+    assert_eq!(from_file(log)["moves"], 5);
+    assert_eq!(from_file("> RRu\n> rD\n")["moves"], 5);
+    assert_eq!(from_file("RRurD\nor else\nlr\n")["valid"], false);
+}
+
+#[test]
+fn only_moves_under_the_title_of_a_solution_must_solve() {
+    let status = |title| verify(&[], &format!("{HOOK}\n{title}\nRR\n\nSolution\nRRurD")).status;
+    assert_eq!(["Halfway", "My solution"].map(status), [0, 2]);
+}

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::cli::brought::{Brought, Candidate};
 use crate::cli::exit::{Failure, Status};
-use crate::cli::input::Levels;
+use crate::cli::input::{Levels, Reading};
 use crate::cli::metrics::MetricFields;
 use crate::cli::settings::Settings;
 use crate::cli::solve::result::size;
@@ -26,8 +26,10 @@ pub struct Args {
     #[arg(required_unless_present = "clipboard", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Read the levels from the clipboard, in place of FILE
-    #[arg(long, conflicts_with = "files")]
+    #[arg(long, conflicts_with_all = ["files", "encoding"])]
     clipboard: bool,
+    #[command(flatten)]
+    reading: Reading,
     /// Only these positions in each file, as in 3,7-9
     #[arg(long, value_name = "LIST")]
     level: Option<Selection>,
@@ -74,7 +76,7 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
     };
     let files = args.files.iter().map(|file| Some(file.as_path()));
     for file in files.chain(args.clipboard.then_some(None)) {
-        import.file(Levels::new(file), &config)?;
+        import.file(Levels::new(file, args.reading), &config)?;
     }
     let total: u64 = import.tally.values().sum();
     if total > 1 && !args.json {

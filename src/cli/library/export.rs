@@ -15,6 +15,8 @@ use crate::library::Library;
 pub struct Args {
     /// Write this file's levels, as you have them, and not the library's normal forms
     file: Option<PathBuf>,
+    #[command(flatten)]
+    reading: input::Reading,
     /// Only these positions in the file, or in the library, as in 3,7-9
     #[arg(long, value_name = "LIST")]
     level: Option<Selection>,
@@ -24,6 +26,9 @@ pub struct Args {
 }
 
 pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
+    if args.reading.encoding.is_some() && args.file.is_none() {
+        return Err(Failure::usage("--encoding is for a file of levels"));
+    }
     let Some(path) = &args.output else {
         let mut out = BufWriter::new(io::stdout().lock());
         let status = write(library, args, &mut out)?;
@@ -48,7 +53,11 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
 
 fn write(library: &Library, args: &Args, out: &mut dyn Write) -> Result<Status, Failure> {
     let (selection, mut status) = (args.level.as_ref(), Status::Success);
-    let source = args.file.as_deref().map(input::open).transpose()?;
+    let source = args
+        .file
+        .as_deref()
+        .map(|file| args.reading.open(file))
+        .transpose()?;
     if let Some(source) = &source {
         source.check(selection)?;
         write_header(out, "the export".as_ref(), source)?;

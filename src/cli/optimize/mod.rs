@@ -89,6 +89,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     args.output.as_deref().map_or(Ok(()), export::check)?;
     let mut copier = args.copy.then(Copier::new).transpose()?;
     let as_read = args.brought.open()?;
+    as_read.check_memory(args.brought.level.as_ref(), &config)?;
+    super::input::keep_original(args.output.as_deref(), &as_read)?;
     let source = as_read.clone().numbered_by(&config);
     let signals = Signals::install()?;
     machine::return_freed_memory();

@@ -36,6 +36,8 @@ pub struct ResumeArgs {
     #[arg(long)]
     repair: bool,
     #[command(flatten)]
+    reading: input::Reading,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -88,7 +90,8 @@ pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
     args.common.prepare(Config::default())?;
     let signals = Signals::install()?;
     streams::start(&signals);
-    let stored = Stored::open(&args.dir, args.repair)?;
+    let mut stored = Stored::open(&args.dir, args.repair)?;
+    stored.read_in(args.reading.encoding);
     stored.repairs().iter().for_each(text::warning);
     let config = args
         .common
@@ -126,6 +129,7 @@ fn run(
     if let Some(moves) = &args.initial_solution {
         job.start_from(&input::read_moves(moves)?)?;
     }
+    input::keep_original(args.output.as_deref(), job.given())?;
     let library = args.library.then(Consulting::open).transpose()?;
     library.iter().for_each(|library| library.attach(&mut job));
     let job = &job;

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::Document;
 use crate::experiment::{Result, identity};
-use crate::format::{Entry, write_entry};
+use crate::format::{Encoding, Entry, write_entry};
 use crate::job::{self, Selection, Source};
 
 #[derive(Deserialize)]
@@ -17,6 +17,7 @@ pub struct Table {
     name: Option<String>,
     file: Spanned<String>,
     levels: Option<Spanned<toml::Value>>,
+    encoding: Option<Encoding>,
 }
 
 /// One level of a set.
@@ -59,6 +60,7 @@ pub fn levels(document: &mut Document, tables: &[Table]) -> Result<Vec<Arc<Puzzl
             .transpose()
             .map_err(|cause| document.mistake(selection_at, cause))?;
         let source = Source::open(&path).map_err(|error| document.mistake(at, error))?;
+        let source = source.in_encoding(table.encoding);
         source
             .check(selection.as_ref())
             .map_err(|error| document.mistake(selection_at, error))?;

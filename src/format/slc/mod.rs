@@ -20,3 +20,11 @@ pub(super) fn starts(lines: &[String]) -> bool {
         || has("<SokobanLevels")
         || has("</L>")
 }
+
+/// The name of the encoding that these first lines declare.
+pub(super) fn declared_encoding(lines: &[String]) -> Option<String> {
+    let head = lines.join(" ");
+    let (declaration, _) = head.strip_prefix("<?xml")?.split_once("?>")?;
+    let (_, value) = declaration.split_once("encoding")?;
+    value.split(['"', '\'']).nth(1).map(str::to_owned)
+}

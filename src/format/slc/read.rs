@@ -1,16 +1,14 @@
 //! The tags of an SLC file to entries. Nothing that the schema demands is demanded here but rows.
 
-use encoding_rs::Encoding;
-
 use super::xml::{Tag, Token, Tokens};
 use crate::format::board::{self, Reading};
-use crate::format::decode::{Lines, as_typed};
 use crate::format::entry::Entry;
 use crate::format::error::{Fatal, Problem};
 use crate::format::kind::Format;
+use crate::format::lines::{Lines, as_typed};
 use crate::format::notes::{self, one_line};
 use crate::format::shape::{Line, is_plain};
-use crate::format::{MAX_ITEM_BYTES, MAX_ITEM_LINES, rle};
+use crate::format::{Encoding, MAX_ITEM_BYTES, MAX_ITEM_LINES, rle};
 
 pub(in crate::format) struct Reader {
     name: String,
@@ -42,22 +40,17 @@ struct Content {
 }
 
 impl Reader {
-    /// `head` are the first lines, which may declare an encoding.
-    pub fn new(name: String, mut lines: Lines, head: &[String]) -> Self {
-        let mut warnings = Vec::new();
-        if let Some(label) = declared_encoding(&head.join(" ")) {
-            match Encoding::for_label(label.as_bytes()) {
-                Some(encoding) => lines.expect(encoding),
-                None => warnings.push(format!("the unknown encoding {label:?} is ignored")),
-            }
-        }
+    /// `declared` is the name of the encoding that the file declares.
+    pub fn new(name: String, lines: Lines, declared: Option<String>) -> Self {
+        let unknown = declared.filter(|label| label.parse::<Encoding>().is_err());
+        let warning = unknown.map(|label| format!("the unknown encoding {label:?} is ignored"));
         Self {
             name,
             tokens: Tokens::new(lines),
             count: 0,
             about: About::default(),
             later_author: String::new(),
-            warnings,
+            warnings: Vec::from_iter(warning),
         }
     }
 
@@ -87,6 +80,7 @@ impl Reader {
     fn level(&mut self, tag: &Tag) -> Result<Entry, Fatal> {
         let start = self.tokens.line();
         let (rows, reading) = self.board(start)?;
+        self.tokens.lines().end_level();
         self.count += 1;
         let line = rows.first().map_or(start, |row| row.number);
         let mut entry = Entry::of_rows(Format::Slc, &self.name, self.count, line, rows, reading);
@@ -137,7 +131,9 @@ impl Reader {
         let text: String = text.trim_end().chars().filter_map(as_typed).collect();
         if !is_plain(&text) {
             let length = rle::expanded_length(&text).unwrap_or(0);
-            self.tokens.lines().charge(length.min(MAX_ITEM_BYTES))?;
+            self.tokens
+                .lines()
+                .charge_row(&text, length.min(MAX_ITEM_BYTES))?;
         }
         Ok(Line::row(line, text))
     }
@@ -203,10 +199,4 @@ fn author(tag: &Tag) -> String {
 
 fn unknown(entity: &str) -> String {
     format!("the entity {entity} is not expanded; only those of XML itself are")
-}
-
-fn declared_encoding(head: &str) -> Option<&str> {
-    let (declaration, _) = head.strip_prefix("<?xml")?.split_once("?>")?;
-    let (_, value) = declaration.split_once("encoding")?;
-    value.split(['"', '\'']).nth(1)
 }

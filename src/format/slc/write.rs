@@ -19,6 +19,11 @@ pub fn begin(out: &mut dyn Write, file_notes: &[String]) -> io::Result<Vec<Loss>
     let url = take(&mut rest, &["url", "homepage", "web site"]);
     writeln!(out, r#"<?xml version="1.0" encoding="utf-8"?>"#)?;
     writeln!(out, "<SokobanLevels>\n  <Title>{}</Title>", text(title))?;
+    for note in &mut rest {
+        if let Some(("description", value)) = notes::key_and_value(note) {
+            *note = value;
+        }
+    }
     let description = text(rest.join("\n").trim());
     writeln!(out, "  <Description>{description}</Description>")?;
     for (name, value) in [("Email", email), ("Url", url)] {
@@ -68,9 +73,8 @@ pub fn end(out: &mut dyn Write) -> io::Result<()> {
 /// None for an invalid level whose rows alone would pass for a valid one.
 fn rows(entry: &Entry) -> Vec<String> {
     match &entry.level {
-        // The schema has no dash, but where the wall has a gap a dash is floor that counts.
-        Ok(level) if level.is_open() => level.rows(),
         Ok(level) => level
+            .walled()
             .rows()
             .iter()
             .map(|row| row.replace('-', " "))

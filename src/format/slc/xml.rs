@@ -10,8 +10,8 @@ use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 
-use crate::format::decode::Lines;
 use crate::format::error::Fatal;
+use crate::format::lines::Lines;
 use crate::format::{MAX_ITEM_BYTES, MIB};
 
 /// SLC nests four deep.

@@ -8,6 +8,7 @@ use std::path::Path;
 use toml::Spanned;
 
 use super::{Config, ConfigError, Declaration, OPTIONS};
+use crate::format::Decoder;
 
 const BUILT_IN: [(&str, &str); 3] = [
     ("minimal", include_str!("../../../configs/minimal.toml")),
@@ -149,18 +150,7 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     if file.read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("it is larger than 16 MiB"));
     }
-    Ok(decode(&bytes))
-}
-
-/// Windows tools write UTF-16. Other encodings differ from UTF-8 only in comments, in practice.
-fn decode(bytes: &[u8]) -> String {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes).into_owned(),
-    };
-    let (pairs, _) = bytes.as_chunks();
-    String::from_utf16_lossy(&pairs.iter().copied().map(unit).collect::<Vec<_>>())
+    io::read_to_string(Decoder::new(&bytes[..], None))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Checkpoint, JobFolder, State, layout};
+use crate::format::Encoding;
 use crate::job::record::Record;
 use crate::store::{Folder, Home, Reservation, Result, StoreError};
 
@@ -14,6 +15,11 @@ pub(super) struct Parked {
 }
 
 impl JobFolder {
+    /// The encoding of the levels, for the next commit to remember.
+    pub fn set_encoding(&self, encoding: Option<Encoding>) {
+        self.lock().manifest.levels.encoding = encoding;
+    }
+
     /// Starts work on a level: gives the place for its tables, and its checkpoint if it has one.
     pub fn take_up(self: &Arc<Self>, number: usize) -> Result<(Arc<Folder>, Option<Checkpoint>)> {
         let mut state = self.lock();

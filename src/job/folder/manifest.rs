@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
+use crate::format::Encoding;
 use crate::job::config::Config;
 use crate::job::{self, JobError, Selection};
 use crate::store::filesystem::FileSystem;
@@ -17,6 +18,9 @@ pub struct LevelsFile {
     pub name: String,
     pub length: u64,
     pub checksum: u32,
+    /// As the user named it. Without one, it is guessed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Encoding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

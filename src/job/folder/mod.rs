@@ -83,6 +83,7 @@ impl JobFolder {
                 name: source.name.clone(),
                 length: source.length,
                 checksum: 0,
+                encoding: source.encoding,
             }),
             written: None,
             journal: Journal::default(),

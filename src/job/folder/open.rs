@@ -193,7 +193,7 @@ pub fn read_levels(job: &Path, expected: &LevelsFile) -> Result<(Source, Option<
             ));
         }
         source.name.clone_from(&expected.name);
-        Ok(source)
+        Ok(source.in_encoding(expected.encoding))
     };
     let [first, copy] = layout::mirrored(job, layout::LEVELS);
     match (

@@ -76,7 +76,8 @@ impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
                 .iter()
                 .map(|solution| solution.moves.len())
                 .sum();
-            solutions / 16 + entry.level.as_ref().map_or(0, |level| level.floor().len())
+            (solutions + entry.text_bytes()) / 16
+                + entry.level.as_ref().map_or(0, |level| level.floor().len())
         };
         let mut squares: usize = self.slots.iter().map(|slot| size(&slot.entry)).sum();
         while self.error.is_none() && self.slots.len() < MOST_LEVELS && squares < MOST_SQUARES {

@@ -7,6 +7,7 @@ use std::path::Path;
 use crate::format::{Entry, StoredSolution};
 use crate::job::record::Record;
 use crate::job::{JobError, Source};
+use crate::level::Level;
 use crate::store::{Result, StoreError};
 
 /// How the title of a solution ends if this program found it.
@@ -44,8 +45,9 @@ pub fn check_best(path: &Path, levels: &Source) -> Result<()> {
     let mut originals = levels.entries(None).map_while(|entry| entry.ok());
     for entry in best.entries(None) {
         let entry = entry.map_err(unreadable)?;
-        let board = entry.level.as_ref().ok();
-        let why = match originals.find(|original| original.level.as_ref().ok() == board) {
+        let board = entry.level.as_ref().ok().map(Level::walled);
+        let is_same = |original: &Entry| original.level.as_ref().ok().map(Level::walled) == board;
+        let why = match originals.find(is_same) {
             None => "is not one of the job's",
             Some(original) if has_wrong_solution(&entry, &original) => "has a wrong solution",
             Some(_) => continue,

@@ -1,13 +1,19 @@
 //! A job's levels and their best solutions as a SOK file.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+mod original;
+mod target;
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::Path;
+
+pub use original::keep_original;
+use target::Target;
+pub use target::is_stream;
 
 use super::config::Config;
 use super::{Job, JobError, Result, Source};
-use crate::format::{Entry, Format, write_entry, write_file_notes};
+use crate::format::{Entry, Format, other_format, write_entry, write_file_notes};
 use crate::level::Solution;
 use crate::store::StoreError;
 
@@ -24,8 +30,10 @@ impl Job {
         let last = selection.map_or(usize::MAX, |selection| {
             selection.last().max(self.folder.last_recorded())
         });
-        let source = self.given.as_ref().filter(|_| every_level);
-        let source = source
+        let given = self.given.as_ref().filter(|_| every_level);
+        // Records are of the job's own copy, where a level may lack the wall that it has since got.
+        let mut own_entries = given.map(|_| self.source.entries(None));
+        let source = given
             .unwrap_or(&self.source)
             .clone()
             .numbered_by(&Config::default());
@@ -46,7 +54,8 @@ impl Job {
             } else if !every_level {
                 continue;
             }
-            let solution = match (&record, &entry.level) {
+            let own = own_entries.as_mut().and_then(Iterator::next).transpose()?;
+            let solution = match (&record, &own.as_ref().unwrap_or(&entry).level) {
                 (Some(record), Ok(level)) => record.replayed(level)?,
                 _ => None,
             };
@@ -55,10 +64,15 @@ impl Job {
         Ok(out.flush().map_err(StoreError::io("write", path))?)
     }
 
+    /// The file that the user gave last.
+    pub fn given(&self) -> &Source {
+        self.given.as_ref().unwrap_or(&self.source)
+    }
+
     /// Writes `path` whole or not at all. `every_level` is for replacing the file that was read.
     pub fn export(&self, path: &Path, every_level: bool) -> Result<()> {
         write_whole(path, |out| {
-            write_header(out, path, self.given.as_ref().unwrap_or(&self.source))?;
+            write_header(out, path, self.given())?;
             self.write_solutions(out, path, every_level)
         })
     }
@@ -87,7 +101,7 @@ pub fn write_with_solutions(
         .map_err(StoreError::io("write", path))?)
 }
 
-/// Gives `path` what `write` writes, whole or not at all.
+/// Gives `path` what `write` writes, whole or not at all. A [stream](is_stream) is added to.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     // A full disk is a limit for a search, but for its output it is a fault.
     replace(path, write).map_err(|error| match error {
@@ -98,63 +112,50 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>
 
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let failed = || StoreError::io("write", path);
-    let fill = |file: &File| {
-        let mut out = BufWriter::new(file);
-        write(&mut out)?;
-        Ok(out.flush().map_err(failed())?)
-    };
-    let Some(new) = replacement_for(path).map_err(failed())? else {
-        return fill(&File::create(path).map_err(failed())?);
-    };
-    fill(new.as_file())?;
-    new.as_file().sync_all().map_err(failed())?;
-    let folder = new.path().parent().map(File::open);
-    new.persist(fs::canonicalize(path).unwrap_or_else(|_| path.into()))
-        .map_err(|error| failed()(error.error))?;
-    // A job may be removed next. Not every folder can be read or synced.
-    if let Some(Ok(folder)) = folder {
-        let _ = folder.sync_all();
-    }
-    Ok(())
+    let target = Target::open(path).map_err(failed())?;
+    let mut out = BufWriter::new(target.file());
+    write(&mut out)?;
+    out.flush().map_err(failed())?;
+    drop(out);
+    Ok(target.finish().map_err(failed())?)
 }
 
 /// Finds out before the work, not after it, whether SOK can be written to `path`.
 ///
-/// A file that is SLC or LAB, or would be taken for it, is refused: it may be the input.
+/// A file that is SLC or LAB is refused, since it may be the input. So is a name that means
+/// another format.
 pub fn check(path: &Path) -> Result<()> {
+    if is_stream(path) {
+        return Ok(());
+    }
     let format = match fs::metadata(path) {
-        Ok(found) if found.is_file() => File::open(path).and_then(Format::by_content).ok(),
-        Ok(_) => None,
+        Ok(_) => File::open(path).and_then(Format::by_content).ok(),
         Err(_) => Format::by_extension(path),
     };
-    if let Some(format) = format.filter(|format| !format.is_text()) {
-        return Err(JobError::Usage(format!(
-            "{}: the output is SOK, since {format} cannot hold solutions; name a .sok file",
-            path.display()
-        )));
+    let why = match (
+        format.filter(|format| !format.is_text()),
+        other_format(path),
+    ) {
+        (Some(format), _) => format!("since {format} cannot hold solutions"),
+        (None, Some(other)) => format!("not {}", other.to_uppercase()),
+        (None, None) => return check_writable(path),
+    };
+    Err(JobError::Usage(format!(
+        "{}: the output is SOK, {why}; name a .sok file",
+        path.display()
+    )))
+}
+
+/// As [`check`], for output of any format.
+pub fn check_writable(path: &Path) -> Result<()> {
+    // To open a pipe would wait for its reader, and to close it would end the reader's input.
+    if !is_stream(path) {
+        Target::open(path).map_err(StoreError::io("write", path))?;
     }
-    Ok(replacement_for(path)
-        .map(drop)
-        .map_err(StoreError::io("write", path))?)
+    Ok(())
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize()
         .is_ok_and(|one| other.canonicalize().ok() == Some(one))
-}
-
-/// A new file beside `path`, or beside what it links to; `None` for a device or a pipe.
-fn replacement_for(path: &Path) -> io::Result<Option<tempfile::NamedTempFile>> {
-    let permissions = match fs::metadata(path) {
-        Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if !found.is_file() => return Ok(None),
-        Ok(found) => found.permissions(),
-        Err(_) => Permissions::from_mode(0o666),
-    };
-    let real = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".sokodeep-").permissions(permissions);
-    builder
-        .tempfile_in(real.parent().unwrap_or(&real))
-        .map(Some)
 }
