@@ -16,6 +16,7 @@ use tempfile::SpooledTempFile;
 
 use super::exit::{Failure, Status};
 use super::signals::Signals;
+use crate::job::export::is_stream;
 use crate::job::machine;
 
 const MOST_IN_MEMORY: usize = 256 << 10;
@@ -100,14 +101,6 @@ pub fn write_in_turn<T>(path: &Path, signals: &Signals, write: impl FnOnce() -> 
     }
     catch_up();
     signals.unless_stuck(write)
-}
-
-/// Whether what is written to `path` adds to what was written before.
-pub fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| {
-        let standard = [identity(io::stdout()), identity(io::stderr())];
-        !found.is_file() || standard.contains(&Some(inode(&found)))
-    })
 }
 
 /// Writes what is left, and gives the status of a command that has ended with `status`.

@@ -99,3 +99,13 @@ fn a_job_knows_an_open_level_once_it_is_written_with_its_wall() {
             .contains("######\n#@$ .#\n######\n")
     );
 }
+
+#[test]
+fn a_repair_finds_the_solution_of_an_open_level_behind_its_wall() {
+    let sandbox = Sandbox::new();
+    sandbox.write("open.sok", &format!("####\n@$  .\n####\n\n{EASY}"));
+    assert_eq!(sandbox.run("solve open.sok --job j").status, 0);
+    sandbox.write("j/records.jsonl", "");
+    assert_eq!(sandbox.run("resume j --repair --level 2").status, 0);
+    assert!(sandbox.read("j/best.sok").contains("\nRRR\n"));
+}

@@ -142,7 +142,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     let worked = match args
         .output
         .as_deref()
-        .filter(|path| !streams::is_stream(path))
+        .filter(|path| !export::is_stream(path))
     {
         Some(path) => {
             gains.saved_during(config.checkpoint_every / 2, |kept| save(path, kept), work)

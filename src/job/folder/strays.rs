@@ -129,6 +129,7 @@ impl Strays {
         let clues = [
             Clue::Number(entry.number),
             Clue::Fingerprint(fingerprint(level)),
+            Clue::Fingerprint(board_of(entry)),
             Clue::Title(entry.title.clone()),
         ];
         let is_given = |moves: &String| {
@@ -191,8 +192,10 @@ impl Opened {
     }
 }
 
+/// The fingerprint of a level as `best.sok` has it: with a wall, if it was open.
 fn board_of(entry: &Entry) -> String {
-    entry.level.as_ref().map(fingerprint).unwrap_or_default()
+    let walled = entry.level.as_ref().map(Level::walled);
+    walled.as_deref().map(fingerprint).unwrap_or_default()
 }
 
 /// Moves without the line breaks and capitals that tell equal ones apart.
