@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use common::Run;
 use common::levels::{Drawing, EASY};
-use common::sandbox::Sandbox;
+use common::sandbox::{Sandbox, file_sizes};
 use common::usage::{Usage, measure};
 use serde_json::Value;
 
@@ -221,5 +221,33 @@ fn a_limit_on_the_address_space_lowers_threads_and_memory() {
         let script = format!("ulimit -v {kibibytes} && exec \"$0\" {line} {work}");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
         stopped_by(&measure(&sandbox, sandbox.enter(shell)).0, "work");
+    }
+}
+
+#[test]
+fn a_resume_under_too_low_a_limit_keeps_its_layers() {
+    let sandbox = Sandbox::new();
+    let solve = "solve deep.xsb --level 1 --json --job job --set finder-share=0";
+    sandbox.run(&format!("{solve} --max-expanded 140000"));
+    let bytes = || file_sizes(&sandbox.path("job/level-1")).iter().sum::<u64>();
+    let before = bytes();
+    let run = sandbox.run("resume job --json --max-expanded none --disk 100k");
+    assert_eq!(run.only()["stop"], "disk");
+    assert!(before > 200_000 && bytes() > before * 9 / 10, "{before}");
+}
+
+#[test]
+fn a_solution_that_is_too_long_for_the_memory_is_refused_and_a_shorter_one_fits() {
+    let sandbox = Sandbox::new();
+    let ring = "########\n#      #\n#@$ .  #\n#      #\n########\n";
+    sandbox.write("ring.xsb", ring);
+    for command in ["solve --initial-solution", "optimize --solution"] {
+        for (laps, status) in [(1_677_721, 2), (10_000, 0)] {
+            let line = format!("{command} {laps}(RurrdLulld)RR ring.xsb --memory 64M --json");
+            let (run, usage) = measure(&sandbox, sandbox.command(&line));
+            assert_eq!(run.status, status, "{}", run.stderr);
+            assert_eq!(run.stderr.contains("--memory"), status == 2);
+            assert!(usage.resident_bytes <= 64 * MIB, "{usage:?}");
+        }
     }
 }

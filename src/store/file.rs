@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::filesystem::FileSystem;
-use super::mapping::Mapping;
+use super::mapping::{Mapping, has_spare_addresses};
 use super::{Budget, Reservation, Result, StoreError};
 
 /// What a file may take on disk beyond its length, and its entry in the folder.
@@ -220,8 +220,9 @@ impl Folder {
             self.disk.charge(length + FILE_OVERHEAD),
         );
         let mapping = entry.map()?;
+        let place = self.layer_maps.reserve(1).filter(|_| has_spare_addresses());
         let file = Arc::new(TableFile {
-            kept_map: self.layer_maps.reserve(1).map(|place| (mapping, place)),
+            kept_map: place.map(|place| (mapping, place)),
             entry,
             is_scratch: false,
             unsynced: Mutex::new(None),
@@ -363,6 +364,7 @@ impl NewFile<'_> {
             folder.sync(&entry.path)?;
         }
         let mapping = entry.map()?;
+        let kept_map = kept_map.filter(|_| is_scratch || has_spare_addresses());
         if is_scratch {
             // The map keeps the bytes, and without a name the file cannot outlive a kill.
             entry

@@ -23,6 +23,11 @@ pub fn limit_mapped_bytes(bytes: u64) {
     MAX_MAPPED_BYTES.store(bytes, Relaxed);
 }
 
+/// Whether a map may be held for long. Half of the addresses are for those of a moment.
+pub fn has_spare_addresses() -> bool {
+    MAPPED_BYTES.load(Relaxed) <= MAX_MAPPED_BYTES.load(Relaxed) / 2
+}
+
 pub struct Mapping(Mmap);
 
 impl Drop for Mapping {

@@ -108,6 +108,8 @@ pub struct Schedule<'a> {
     /// The prover has met a limit, so its rounds rise by the least step.
     is_cramped: bool,
     has_retreated: bool,
+    /// What the layers that came from a checkpoint proved then.
+    resumed_at: Option<u64>,
     /// The bound and the size of the patterns when the prover's layers were begun, unless that was
     /// in the plain search.
     round_began: Option<(Option<u64>, usize)>,
@@ -148,6 +150,7 @@ impl<'a> Schedule<'a> {
             stall: None,
             is_cramped: false,
             has_retreated: false,
+            resumed_at: None,
             round_began: None,
         }
     }

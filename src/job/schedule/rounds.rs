@@ -88,6 +88,7 @@ impl Schedule<'_> {
         self.raise(self.shared.gauge.proved_bound());
         prover.restart();
         (self.state.round.bound, self.state.round.expanded) = (bound, 0);
+        self.resumed_at = None;
         self.round_began = Some((bound, self.state.pattern_boxes));
     }
 

@@ -6,7 +6,8 @@ use super::{Efforts, Schedule, State, Tables};
 use crate::board::{PerSide, Side};
 use crate::prune::{Bounds, Pattern, Patterns};
 use crate::store::{
-    Codec, KeyRange, Loader, Result, SavedTable, Saver, StoreError, Table, TableKind, TableWriter,
+    Codec, KeyRange, Loader, Result, SavedTable, Saver, StoreError, TOLERATED_OVERDRAFT, Table,
+    TableKind, TableWriter,
 };
 
 /// Set in the key of a backward pattern.
@@ -80,6 +81,8 @@ impl Schedule<'_> {
     pub fn load_plain(&mut self) {
         self.state.round.expanded = self.shared.gauge.expanded();
         self.state.prover_work = self.state.round.expanded * self.expansion_work();
+        let is_overdrawn = self.shared.store.folder.disk.overdraft() > TOLERATED_OVERDRAFT;
+        self.resumed_at = is_overdrawn.then(|| self.shared.gauge.bound_of_layers());
     }
 
     /// Patterns of other fees, or of unknown ones, are built again.
@@ -93,8 +96,7 @@ impl Schedule<'_> {
         (self.state, self.efforts) = (saved.state.clone(), efforts);
         self.raise(saved.state.proved);
         self.tables = Tables::new(&self.shared);
-        // A resume under the same limits must not drop the layers that a larger limit could use.
-        self.round_began = Some((self.state.round.bound, self.state.pattern_boxes));
+        self.resumed_at = Some(self.shared.gauge.bound_of_layers());
         if self
             .tables
             .as_ref()

@@ -8,7 +8,7 @@ use super::{Part, Schedule};
 use crate::job::Limit;
 use crate::search::{Metric, Pace, Prover};
 
-/// With no time limit, the finders give up after at least this many patiences without a gain.
+/// With no time limit for each level, the finders give up after at least this many patiences without a gain.
 const FRUITLESS_PATIENCES: u64 = 10;
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,9 @@ impl Schedule<'_> {
         let is_smaller = |(earlier, pattern_boxes)| {
             earlier != Some(bound) || pattern_boxes < self.state.pattern_boxes
         };
-        if !self.state.is_engaged || self.round_began.is_none_or(is_smaller) {
+        // Layers that a resume could not deepen may be weeks of work, under a limit set too low.
+        let is_kept = self.resumed_at == Some(self.shared.gauge.bound_of_layers());
+        if !is_kept && self.round_began.is_none_or(is_smaller) {
             (self.state.is_engaged, self.stall) = (true, None);
             self.start_round(prover, Some(bound));
             self.has_retreated = true;
@@ -67,7 +69,8 @@ impl Schedule<'_> {
         let is_idle = |part| self.share(part, upper, pace) == 0.0;
         let patience = self.shared.config.patience;
         let allowance = patience.saturating_mul(FRUITLESS_PATIENCES).max(last_gain);
-        let is_fruitless = pace.stop_at.is_none() && self.state.work() - last_gain > allowance;
+        let is_fruitless = self.shared.config.time_limit.passes().is_empty()
+            && self.state.work() - last_gain > allowance;
         (is_fruitless || Part::ALL.into_iter().all(is_idle)).then_some(limit)
     }
 }
