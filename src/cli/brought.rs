@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use super::exit::Failure;
 use super::input;
 use super::text::{self, counted};
-use crate::format::{Entry, StoredSolution, parse_lurd};
+use crate::format::{Entry, StoredSolution, count_moves, parse_lurd};
 use crate::job::{Selection, Source};
 use crate::level::{Level, ReplayError, Solution};
 
@@ -43,10 +43,11 @@ impl Brought {
     }
 
     /// Gives `visit` each selected level that has something to look at, replayed. An invalid level
-    /// has one candidate, which says what is wrong with it.
+    /// has one candidate, which says what is wrong with it. `has_room` may refuse a level's count of moves.
     pub fn each(
         &self,
         source: &Source,
+        has_room: impl Fn(u64) -> Result<(), String>,
         mut visit: impl FnMut(&Entry, Vec<Candidate>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let name = &source.name;
@@ -68,6 +69,16 @@ impl Brought {
         for entry in source.entries(self.level.as_ref()) {
             let entry = entry?;
             input::print_warnings(name, &entry);
+            let moves = match &given {
+                Some(moves) => count_moves(moves),
+                None => entry
+                    .solutions
+                    .iter()
+                    .map(|stored| count_moves(&stored.moves))
+                    .sum(),
+            };
+            has_room(moves)
+                .map_err(|why| Failure::usage(format!("{name}: level {}: {why}", entry.number)))?;
             let candidates = match (&entry.level, &given) {
                 (Err(invalid), _) => vec![Candidate {
                     title: None,

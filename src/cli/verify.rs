@@ -41,17 +41,21 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     let config = args.settings.heed(SETTINGS)?;
     let source = args.brought.open()?.numbered_by(&config);
     let mut status = Status::Success;
-    args.brought.each(&source, |entry, candidates| {
-        if candidates
-            .iter()
-            .any(|candidate| candidate.solution.is_err())
-        {
-            status = Status::Invalid;
-        }
-        candidates
-            .iter()
-            .try_for_each(|candidate| print(entry, candidate, args.json))
-    })?;
+    args.brought.each(
+        &source,
+        |_| Ok(()),
+        |entry, candidates| {
+            if candidates
+                .iter()
+                .any(|candidate| candidate.solution.is_err())
+            {
+                status = Status::Invalid;
+            }
+            candidates
+                .iter()
+                .try_for_each(|candidate| print(entry, candidate, args.json))
+        },
+    )?;
     Ok(status)
 }
 

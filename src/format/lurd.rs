@@ -36,6 +36,27 @@ enum Cause {
 /// # Ok::<(), sokodeep::MovesError>(())
 /// ```
 pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
+    let (compact, counts_follow) = compact(text)?;
+    let letters = rle::expand(&compact, MAX_MOVES).map_err(|error| match error {
+        RleError::TooLong => MovesError(Cause::TooMany),
+        _ => MovesError(Cause::RunLength(error)),
+    })?;
+    let mut steps: Vec<_> = letters.chars().filter_map(Direction::from_letter).collect();
+    if counts_follow {
+        steps.reverse();
+    }
+    Ok(steps)
+}
+
+/// How many moves [`parse_lurd`] gives, without the memory for them; 0 if it gives none.
+pub(crate) fn count_moves(text: &str) -> u64 {
+    let count = |(compact, _): (String, bool)| rle::expanded_length(&compact).ok();
+    let count = compact(text).ok().and_then(count);
+    count.filter(|&count| count <= MAX_MOVES).unwrap_or(0)
+}
+
+/// The letters and run lengths alone, and whether they had to be mirrored.
+fn compact(text: &str) -> Result<(String, bool), MovesError> {
     let mut compact = String::new();
     let characters = text
         .split_inclusive('\n')
@@ -61,15 +82,7 @@ pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
     if counts_follow {
         compact = mirrored(&compact);
     }
-    let letters = rle::expand(&compact, MAX_MOVES).map_err(|error| match error {
-        RleError::TooLong => MovesError(Cause::TooMany),
-        _ => MovesError(Cause::RunLength(error)),
-    })?;
-    let mut steps: Vec<_> = letters.chars().filter_map(Direction::from_letter).collect();
-    if counts_follow {
-        steps.reverse();
-    }
-    Ok(steps)
+    Ok((compact, counts_follow))
 }
 
 /// Moves from the last to the first, which puts each count on the other side of its letter.

@@ -42,6 +42,7 @@ pub use entry::{Entry, StoredSolution};
 pub use error::{FormatError, InvalidLevel};
 pub(crate) use foreign::other_format;
 pub(crate) use kind::Format;
+pub(crate) use lurd::count_moves;
 pub use lurd::{MovesError, parse_lurd};
 pub(crate) use moves_file::moves_in_file;
 pub(crate) use numbering::Orders;

@@ -29,6 +29,7 @@ pub fn write_entry(
         let mut stored = entry
             .solutions
             .iter()
+            .filter(|stored| lurd::count_moves(&stored.moves) == solution.metrics().moves)
             .filter_map(|stored| stored.directions().ok());
         if !stored.any(|steps| solution.directions().eq(steps)) {
             write_solution(out, title, solution)?;

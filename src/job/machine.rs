@@ -10,6 +10,10 @@ use super::config::Config;
 const MIB: u64 = 1 << 20;
 /// For the program's code, which becomes resident as it is first run, and for allocator slack.
 const UNPLANNED_BYTES: u64 = 5 * MIB;
+/// What a move of a solution takes, over all the copies that optimizers and records make.
+pub const BYTES_PER_MOVE: u64 = 64;
+/// So few moves fit in the unplanned bytes.
+const FEW_MOVES: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -40,6 +44,20 @@ impl Limits {
 pub fn memory_left(limit: u64) -> u64 {
     trim_heap();
     limit.saturating_sub(resident_bytes() + UNPLANNED_BYTES)
+}
+
+/// Refuses solutions whose copies would take over a quarter of what is left of the memory.
+pub fn check_room_for_moves(moves: u64, config: &Config) -> Result<(), String> {
+    if moves <= FEW_MOVES {
+        return Ok(());
+    }
+    let limit = Limits::resolve(config, Path::new("."), 0).memory;
+    let (needed, left) = (4 * moves * BYTES_PER_MOVE, memory_left(limit));
+    if needed <= left {
+        return Ok(());
+    }
+    let enough = (limit - left + needed).div_ceil(MIB) + 1;
+    Err(format!("{moves} moves need --memory {enough}M or more"))
 }
 
 pub fn resident_bytes() -> u64 {

@@ -9,7 +9,7 @@ use super::knowledge::Knowledge;
 use super::machine::{self, Limits};
 use super::record::{Record, fingerprint};
 use super::{JobError, Result, Selection, Source};
-use crate::format::{Encoding, Entry, parse_lurd};
+use crate::format::{Encoding, Entry, count_moves, parse_lurd};
 use crate::level::Solution;
 use crate::store::MemoryPlan;
 use crate::store::filesystem::{FileSystem, RealFileSystem};
@@ -109,6 +109,8 @@ impl Job {
             return Err(refusal(&"say with --level which one level it is for"));
         };
         let level = entry.level.map_err(|why| refusal(&why))?;
+        machine::check_room_for_moves(count_moves(moves), &self.config)
+            .map_err(|why| refusal(&why))?;
         let solution = level
             .replay(parse_lurd(moves).map_err(|why| refusal(&why))?)
             .map_err(|why| refusal(&why))?;

@@ -99,10 +99,14 @@ impl Import<'_> {
         let mut is_fatal = false;
         let read = brought.open().and_then(|source| {
             let source = source.numbered_by(config);
-            brought.each(&source, |entry, candidates| {
-                let added = self.level(&source.name, entry, &candidates);
-                added.inspect_err(|_| is_fatal = true)
-            })
+            brought.each(
+                &source,
+                |_| Ok(()),
+                |entry, candidates| {
+                    let added = self.level(&source.name, entry, &candidates);
+                    added.inspect_err(|_| is_fatal = true)
+                },
+            )
         });
         match read {
             Err(failure) if !is_fatal => self.status = self.status.max(failure.report()),

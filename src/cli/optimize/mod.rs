@@ -137,7 +137,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         streams::print(&out);
         Ok(())
     };
-    let work = || args.brought.each(&source, visit);
+    let has_room = |moves| machine::check_room_for_moves(moves, &config);
+    let work = || args.brought.each(&source, has_room, visit);
     let save = |path, kept: &Kept| write_output(path, &as_read, &args.brought, &config, kept);
     let worked = match args
         .output

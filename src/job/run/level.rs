@@ -30,11 +30,17 @@ impl Run<'_> {
     ) -> Result<(Outcome, Result<()>)> {
         let (job, started) = (self.job, Instant::now());
         record.reopen(&job.config);
-        let Some(plan) = (job.plan_memory)(
-            job.config
-                .planned_memory(level, machine::memory_left(job.limits.memory)),
-            job.limits.threads,
-        ) else {
+        let held = record
+            .replayed(level)?
+            .into_iter()
+            .chain(job.initial.clone());
+        let best = held.min_by_key(|best| job.config.objective.count(best));
+        let for_moves =
+            best.as_ref().map_or(0, |best| best.metrics().moves) * machine::BYTES_PER_MOVE;
+        let memory = machine::memory_left(job.limits.memory).saturating_sub(for_moves);
+        let Some(plan) =
+            (job.plan_memory)(job.config.planned_memory(level, memory), job.limits.threads)
+        else {
             return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
         };
         let (folder, checkpoint) = job.folder.take_up(record.level)?;
@@ -46,11 +52,7 @@ impl Run<'_> {
             Arc::clone(&store),
             Arc::clone(&self.pool),
         );
-        attempt.best = record
-            .replayed(level)?
-            .into_iter()
-            .chain(job.initial.clone())
-            .min_by_key(|best| job.config.objective.count(best));
+        attempt.best = best;
         attempt.start_from(job.recall(record.level, level));
         attempt.pauses_for_solutions = true;
         if job.config.has_schedule(level) {
