@@ -228,7 +228,9 @@ fn a_limit_on_the_address_space_lowers_threads_and_memory() {
 fn a_resume_under_too_low_a_limit_keeps_its_layers() {
     let sandbox = Sandbox::new();
     let solve = "solve deep.xsb --level 1 --json --job job --set finder-share=0";
-    sandbox.run(&format!("{solve} --max-expanded 140000"));
+    sandbox.run(&format!(
+        "{solve} --set patience=1000000000 --max-expanded 140000"
+    ));
     let bytes = || file_sizes(&sandbox.path("job/level-1")).iter().sum::<u64>();
     let before = bytes();
     let run = sandbox.run("resume job --json --max-expanded none --disk 100k");

@@ -55,13 +55,15 @@ fn a_collection_ends_with_a_summary() {
 fn a_title_cannot_steer_the_terminal() {
     let sandbox = Sandbox::new();
     let title = "a\x1b[2J\x07\u{9b}\u{202e}\"{msg}\\z";
-    sandbox.write("easy.xsb", &EASY.replace("Easy", title));
+    // Without a byte order mark, such control characters pass for another encoding.
+    let marked = |text: String| format!("\u{feff}{text}");
+    sandbox.write("easy.xsb", &marked(EASY.replace("Easy", title)));
     assert_eq!(sandbox.run("solve easy.xsb --json").only()["title"], title);
     let shown = r#"a\u{1b}[2J\u{7}\u{9b}\u{202e}"{msg}\z"#;
     assert!(sandbox.run("solve easy.xsb").stdout.contains(shown));
 
     let deep = sandbox.read("deep.xsb").replace("The Granary", title);
-    sandbox.write("deep.xsb", &deep);
+    sandbox.write("deep.xsb", &marked(deep));
     let screen = stderr_on_terminal(sandbox.command(SHORT_SEARCH), 100);
     assert!(screen.contains(shown), "{screen:?}");
 }
