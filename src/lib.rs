@@ -11,33 +11,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Jobs, and much else, are there for the program.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "app")]
+mod app;
 mod board;
-#[doc(hidden)]
-pub mod cli;
-mod coach;
-mod experiment;
+mod config;
+mod finders;
 mod format;
-mod generate;
+mod heuristics;
 mod job;
 mod level;
-mod library;
-mod optimize;
-mod play;
-mod prune;
+mod pruning;
 mod search;
+mod solver;
 mod store;
 #[cfg(test)]
 mod testing;
-mod tui;
-mod web;
+mod work;
 
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub use app::cli;
+pub use config::{
+    BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,
+    Size, TimeLimits,
+};
 pub use format::{
     Collection, Entry, FormatError, InvalidLevel, MovesError, StoredSolution, parse_lurd,
     write_entry,
 };
-pub use job::config::{
-    BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,
-    Size, TimeLimits,
-};
-pub use job::{Answer, JobError, Limit, Outcome, solve};
 pub use level::{Direction, Level, LevelError, Metrics, ReplayError, Solution, Square};
+pub use solver::{Answer, JobError, Limit, Outcome, solve};

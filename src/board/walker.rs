@@ -92,8 +92,8 @@ impl Walker {
     }
 
     /// The same, for all cells up to `most_steps` away.
-    pub fn measure_within(&mut self, player: Cell, most_steps: u16) -> &[Cell] {
-        self.walk(player, |_, steps| steps < most_steps)
+    pub fn measure_within(&mut self, player: Cell, max_steps: u16) -> &[Cell] {
+        self.walk(player, |_, steps| steps < max_steps)
     }
 
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-const MOST_POINTS: usize = 64;
+const MAX_POINTS: usize = 64;
 /// Changes that are closer than this are one point, so that an easy level has few.
-const LEAST_GAP_SECONDS: f64 = 0.002;
+const MIN_GAP_SECONDS: f64 = 0.002;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoundsAt {
@@ -32,12 +32,12 @@ pub fn add(history: &mut Vec<BoundsAt>, seconds: f64, lower: u64, upper: Option<
     if history
         .iter()
         .nth_back(1)
-        .is_some_and(|before| point.seconds - before.seconds < LEAST_GAP_SECONDS)
+        .is_some_and(|before| point.seconds - before.seconds < MIN_GAP_SECONDS)
     {
         history.pop();
     }
     history.push(point);
-    if history.len() > MOST_POINTS {
+    if history.len() > MAX_POINTS {
         let gap = |index: usize| history[index + 1].seconds - history[index - 1].seconds;
         let densest = (1..history.len() - 1).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
         history.remove(densest.unwrap_or(1));
@@ -56,7 +56,7 @@ mod tests {
         }
         add(&mut history, 501.0, 3, Some(600));
         add(&mut history, 502.0, 3, Some(700));
-        assert_eq!(history.len(), MOST_POINTS);
+        assert_eq!(history.len(), MAX_POINTS);
         assert_eq!((history[0].seconds, history[0].lower), (1.0, 1));
         assert_eq!(
             history.last(),

@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use super::builds::Builds;
-use super::config::Config;
 use super::record::{Record, Status};
 use super::{Job, Result};
+use crate::config::Config;
 use crate::level::{Level, Solution};
 use crate::search::Metric;
 

@@ -4,7 +4,7 @@ use std::io;
 
 use rustix::process::{getpriority_process, setpriority_process};
 
-use super::config::Priority;
+use crate::config::Priority;
 
 const LOW_NICENESS: i32 = 19;
 const HIGH_NICENESS: i32 = -10;

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::builds::{self, Builds};
-use super::config::{Config, Objective};
-use super::{Answer, BoundsAt, JobError, Limit, Outcome, Result, history};
+use super::{BoundsAt, Result, history};
+use crate::config::{Config, Objective};
 use crate::format::{Entry, parse_lurd};
 use crate::level::{Level, Solution};
-use crate::search::{Gauge, OpenRound, Report, RoundRecord};
+use crate::search::{OpenRound, Report, RoundRecord, Statistics};
+use crate::solver::{Answer, JobError, Limit, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -158,8 +159,8 @@ impl Record {
     }
 
     /// Takes in the progress of a search of our own, and when its bound rose.
-    pub fn note_gauge(&mut self, gauge: &Gauge, seconds: f64) {
-        for (moment, bound) in gauge.take_raises() {
+    pub fn note_statistics(&mut self, statistics: &Statistics, seconds: f64) {
+        for (moment, bound) in statistics.take_raises() {
             history::add(
                 &mut self.bounds,
                 seconds - moment.elapsed().as_secs_f64(),
@@ -167,9 +168,9 @@ impl Record {
                 None,
             );
         }
-        self.rounds.extend(gauge.take_rounds());
-        self.open_round = gauge.open_round().or(self.open_round);
-        self.note_progress(gauge.read(), seconds);
+        self.rounds.extend(statistics.take_rounds());
+        self.open_round = statistics.open_round().or(self.open_round);
+        self.note_progress(statistics.read(), seconds);
     }
 
     /// Takes in a search's progress. One that had to start again counts once it has caught up.

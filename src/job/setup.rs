@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::config::Config;
 use super::folder::{Claim, JobFolder, Opened};
 use super::knowledge::Knowledge;
-use super::machine::{self, Limits};
 use super::record::{Record, fingerprint};
-use super::{JobError, Result, Selection, Source};
+use super::{Result, Selection, Source};
+use crate::config::Config;
 use crate::format::{Encoding, Entry, count_moves, parse_lurd};
 use crate::level::Solution;
+use crate::solver::machine::Resources;
+use crate::solver::{JobError, machine};
 use crate::store::MemoryPlan;
 use crate::store::filesystem::{FileSystem, RealFileSystem};
 
@@ -23,7 +24,7 @@ pub struct Job {
     /// A solution that the user brought, of the one selected level.
     pub(super) initial: Option<Solution>,
     pub(super) knowledge: Option<Arc<dyn Knowledge>>,
-    pub limits: Limits,
+    pub resources: Resources,
     pub(super) folder: Arc<JobFolder>,
     pub(super) keeping: Keeping,
     /// Divides bytes among threads. Tests put in a plan under which small searches spill.
@@ -87,13 +88,13 @@ impl Job {
             }
             claim => claim,
         };
-        let limits = Limits::resolve(&config, folder.unwrap_or(&machine::cache_folder()), 0);
-        let job_folder = JobFolder::new(files, claim, &source, &limits);
+        let resources = Resources::resolve(&config, folder.unwrap_or(&machine::cache_folder()), 0);
+        let job_folder = JobFolder::new(files, claim, &source, &resources);
         Ok(Self::assemble(
             source,
             selection,
             config,
-            limits,
+            resources,
             job_folder,
             folder.map_or(Keeping::IfInterruptedLate, |_| Keeping::Always),
         ))
@@ -141,11 +142,11 @@ impl Job {
         config.validate()?;
         source.check_memory(None, &config)?;
         source.check(None)?;
-        let limits = Limits::resolve(&config, folder, 0);
-        let job_folder = JobFolder::new(Arc::new(RealFileSystem), None, &source, &limits);
+        let resources = Resources::resolve(&config, folder, 0);
+        let job_folder = JobFolder::new(Arc::new(RealFileSystem), None, &source, &resources);
         job_folder.place_at(folder);
         Ok(Self::assemble(
-            source, None, config, limits, job_folder, keeping,
+            source, None, config, resources, job_folder, keeping,
         ))
     }
 
@@ -166,7 +167,7 @@ impl Job {
         source: Source,
         selection: Option<Selection>,
         config: Config,
-        limits: Limits,
+        resources: Resources,
         folder: Arc<JobFolder>,
         keeping: Keeping,
     ) -> Self {
@@ -179,7 +180,7 @@ impl Job {
             knowledge: None,
             selection,
             config,
-            limits,
+            resources,
             folder,
             keeping,
             plan_memory: MemoryPlan::new,
@@ -223,13 +224,13 @@ impl Stored {
         let source = self.opened.source.clone();
         source.check_memory(selection.as_ref(), &config)?;
         source.check(selection.as_ref())?;
-        let limits = Limits::resolve(&config, self.opened.path(), self.opened.table_bytes());
-        let folder = JobFolder::reopen(self.opened, &limits)?;
+        let resources = Resources::resolve(&config, self.opened.path(), self.opened.table_bytes());
+        let folder = JobFolder::reopen(self.opened, &resources)?;
         Ok(Job::assemble(
             source,
             selection,
             config,
-            limits,
+            resources,
             folder,
             Keeping::Always,
         ))

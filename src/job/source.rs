@@ -6,9 +6,10 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::config::Config;
-use super::{JobError, Result, Selection, machine};
+use super::{Result, Selection};
+use crate::config::Config;
 use crate::format::{Collection, Encoding, Entry, FormatError, MAX_FILE_BYTES, Orders};
+use crate::solver::{JobError, machine};
 
 /// Up to this size the bytes are held in memory, and a job keeps a second copy of them.
 pub const SMALL_BYTES: u64 = 4 << 20;

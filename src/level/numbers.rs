@@ -111,7 +111,7 @@ fn check_same_numbers<'a>(
     boxes: impl Iterator<Item = &'a u64>,
     goals: impl Iterator<Item = &'a u64>,
 ) -> Result<(), LevelError> {
-    const MOST_SHOWN: usize = 20;
+    const MAX_SHOWN: usize = 20;
     let mut surplus = BTreeMap::<u64, isize>::new();
     for (&number, change) in boxes
         .map(|number| (number, 1))
@@ -130,10 +130,10 @@ fn check_same_numbers<'a>(
         let extra = surplus
             .iter()
             .flat_map(|(&number, &count)| (0..count * sign).map(move |_| name(number)));
-        let mut shown: Vec<String> = extra.take(MOST_SHOWN + 1).collect();
+        let mut shown: Vec<String> = extra.take(MAX_SHOWN + 1).collect();
         shown
             .iter_mut()
-            .skip(MOST_SHOWN)
+            .skip(MAX_SHOWN)
             .for_each(|last| *last = "...".into());
         shown.join(" ")
     });

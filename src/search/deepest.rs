@@ -4,7 +4,8 @@
 //! region. No rule prunes it, so layer `n` holds exactly the positions whose fewest pushes are `n`.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -12,7 +13,7 @@ use hashbrown::hash_table::Entry;
 use super::layers::all_children;
 use super::{Kernel, Puzzle, Space};
 use crate::board::{Board, Position, Push, Side};
-use crate::prune::Rules;
+use crate::pruning::Rules;
 use crate::store::{Key, KeyTask, Result, with_key};
 
 /// Parents between two looks at the limits.

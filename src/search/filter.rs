@@ -1,15 +1,17 @@
 //! A round's filter: drops the states that are dead, or whose depth plus bound passes the round's.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crossbeam::queue::SegQueue;
 
-use super::{Pace, Space, Vicinity};
+use super::{Space, Vicinity};
 use crate::board::{Packing, Position};
-use crate::prune::{Bounds, Estimator};
+use crate::heuristics::{Bounds, Estimator};
 use crate::store::Key;
 use crate::store::sorted::compact;
+use crate::work::Limits;
 
 /// A state with new corrals can take a millisecond.
 const KEYS_BETWEEN_LOOKS: usize = 128;
@@ -39,7 +41,7 @@ impl Judge {
         &self,
         keys: &[K],
         enough: u32,
-        pace: &Pace,
+        limits: &Limits,
         mut visit: impl FnMut(&Position, Option<u32>),
     ) -> bool {
         let mut position = Position::default();
@@ -49,7 +51,7 @@ impl Judge {
                     self.space.packing.unpack_into(key, &mut position);
                     visit(&position, estimator.estimate(&position, enough));
                 }
-                keys.len() < KEYS_BETWEEN_LOOKS || !pace.must_stop()
+                keys.len() < KEYS_BETWEEN_LOOKS || !limits.must_stop()
             })
         })
     }
@@ -88,13 +90,13 @@ pub enum Filter<'a> {
 
 impl Filter<'_> {
     /// False, with `keys` of no use, if a stop came first.
-    pub fn apply<K: Key>(&self, keys: &mut Vec<K>, pace: &Pace) -> bool {
+    pub fn apply<K: Key>(&self, keys: &mut Vec<K>, limits: &Limits) -> bool {
         let (judge, room, tally) = match *self {
             Self::Bound { judge, room, tally } => (judge, room, tally),
-            Self::Near(vicinity, packing) => return vicinity.retain(packing, keys, pace),
+            Self::Near(vicinity, packing) => return vicinity.retain(packing, keys, limits),
         };
         let (mut kept, mut too_far) = (Vec::with_capacity(keys.len()), 0);
-        let is_whole = judge.each(keys, room, pace, |_, estimate| {
+        let is_whole = judge.each(keys, room, limits, |_, estimate| {
             too_far += u64::from(estimate > Some(room));
             kept.push(estimate.is_some_and(|estimate| estimate <= room));
         });

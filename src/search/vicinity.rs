@@ -6,14 +6,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Pace;
 use crate::board::{Board, Cell, Packing, Position, Push};
 use crate::store::Key;
 use crate::store::sorted::compact;
+use crate::work::Limits;
 
 /// A box may be any distance from its place.
 pub const ANYWHERE: usize = usize::MAX;
-const MOST_DISPLACED: usize = 16;
+const MAX_DISPLACED: usize = 16;
 const NO_SLOT: u32 = u32::MAX;
 
 pub struct Vicinity {
@@ -53,7 +53,7 @@ impl Vicinity {
         }
         let mut vicinity = Self {
             board: Arc::clone(board),
-            radii: radii[..radii.len().min(MOST_DISPLACED)].to_vec(),
+            radii: radii[..radii.len().min(MAX_DISPLACED)].to_vec(),
             words: cell_of_slot.len().div_ceil(64),
             slot_of_cell,
             cell_of_slot,
@@ -120,7 +120,7 @@ impl Vicinity {
         if count <= 1 || self.radii[count - 1] == ANYWHERE {
             return 0;
         }
-        let mut places = [(0, 0); MOST_DISPLACED];
+        let mut places = [(0, 0); MAX_DISPLACED];
         let mut found = 0;
         for (index, word) in vacated.enumerate() {
             word.for_each_bit(|bit| {
@@ -134,7 +134,7 @@ impl Vicinity {
                 .get(slot / 64)
                 .is_none_or(|word| word >> (slot % 64) & 1 == 0)
         };
-        let mut gaps = [0; MOST_DISPLACED];
+        let mut gaps = [0; MAX_DISPLACED];
         for (gap, &cell) in gaps.iter_mut().zip(boxes.iter().filter(is_displaced)) {
             let (x, y) = self.board.place(cell);
             let gaps = places[..count]
@@ -152,10 +152,15 @@ impl Vicinity {
     }
 
     /// Keeps the keys that lie in the vicinity. False, with `keys` spoilt, if a stop came first.
-    pub(super) fn retain<K: Key>(&self, packing: &Packing, keys: &mut Vec<K>, pace: &Pace) -> bool {
+    pub(super) fn retain<K: Key>(
+        &self,
+        packing: &Packing,
+        keys: &mut Vec<K>,
+        limits: &Limits,
+    ) -> bool {
         let (mut position, mut probe, mut is_whole) = (Position::default(), Probe::default(), true);
         compact(keys, |index, key| {
-            is_whole = is_whole && (index % 1024 != 1023 || !pace.must_stop());
+            is_whole = is_whole && (index % 1024 != 1023 || !limits.must_stop());
             is_whole && {
                 packing.unpack_into(key, &mut position);
                 self.contains(&position.boxes, &mut probe)

@@ -14,7 +14,7 @@ use super::Key;
 
 const ZSTD_LEVEL: i32 = 1;
 /// Under this size a zstd frame saves little and costs more time than the search of its keys.
-const LEAST_COMPRESSED: usize = 256;
+const MIN_COMPRESSED: usize = 256;
 const LONG_COUNT: usize = 255;
 /// Lets the hot loops read and write whole words past the end of a difference.
 const PADDING: usize = 24;
@@ -61,10 +61,10 @@ impl<K: Key> Codec<K> {
     pub(super) fn encode(&mut self, keys: &[K]) -> io::Result<(Span, &[u8])> {
         let length = write_differences(
             keys,
-            room(&mut self.differences, most_bytes::<K>(keys.len())),
+            room(&mut self.differences, max_bytes::<K>(keys.len())),
         );
         let mut bytes = &self.differences[..length];
-        let compressed = length >= LEAST_COMPRESSED;
+        let compressed = length >= MIN_COMPRESSED;
         if compressed {
             let compressor = match &mut self.compressor {
                 Some(compressor) => compressor,
@@ -92,7 +92,7 @@ impl<K: Key> Codec<K> {
         let count = span.keys as usize;
         let differences = room(
             &mut self.differences,
-            most_bytes::<K>(count).max(bytes.len() + PADDING),
+            max_bytes::<K>(count).max(bytes.len() + PADDING),
         );
         let length = if span.compressed {
             let decompressor = match &mut self.decompressor {
@@ -117,7 +117,7 @@ impl<K: Key> Codec<K> {
     }
 }
 
-fn most_bytes<K: Key>(keys: usize) -> usize {
+fn max_bytes<K: Key>(keys: usize) -> usize {
     keys * (size_of::<K>() + 3) + PADDING
 }
 

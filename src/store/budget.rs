@@ -1,7 +1,8 @@
 //! A number of bytes, or of maps, shared between threads. What is reserved is given back on drop.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Debug)]
 pub struct Budget {

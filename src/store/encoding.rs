@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Bounds what a false length can make the decoder allocate.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 fn config() -> impl Config {
-    standard().with_limit::<MOST_BYTES>()
+    standard().with_limit::<MAX_BYTES>()
 }
 
 pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {

@@ -7,7 +7,8 @@
 //! others are mapped while they are read.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::filesystem::FileSystem;
@@ -17,10 +18,10 @@ use super::{Budget, Reservation, Result, StoreError};
 /// What a file may take on disk beyond its length, and its entry in the folder.
 const FILE_OVERHEAD: u64 = 4096 + 64;
 /// Bounds what a checkpoint must wait for: in all files, and in one that is being written.
-const MOST_UNSYNCED: u64 = 64 << 20;
-const MOST_UNSYNCED_IN_FILE: u64 = 16 << 20;
+const MAX_UNSYNCED: u64 = 64 << 20;
+const MAX_UNSYNCED_IN_FILE: u64 = 16 << 20;
 /// How many files of layers stay mapped, and how many of runs.
-pub(super) const MOST_KEPT_MAPS: u64 = 512;
+pub(super) const MAX_KEPT_MAPS: u64 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -85,9 +86,9 @@ impl Folder {
             home,
             files,
             disk,
-            unsynced: Budget::new(MOST_UNSYNCED),
-            layer_maps: Budget::new(MOST_KEPT_MAPS),
-            run_maps: Budget::new(MOST_KEPT_MAPS),
+            unsynced: Budget::new(MAX_UNSYNCED),
+            layer_maps: Budget::new(MAX_KEPT_MAPS),
+            run_maps: Budget::new(MAX_KEPT_MAPS),
             in_files: Budget::new(u64::MAX),
             peak_bytes: AtomicU64::new(0),
             bytes_written: AtomicU64::new(0),
@@ -343,7 +344,7 @@ impl NewFile<'_> {
             .map_err(StoreError::io("write", &entry.path))?;
         self.unsynced
             .force_grow(if self.is_scratch { 0 } else { size });
-        if self.unsynced.bytes() > MOST_UNSYNCED_IN_FILE {
+        if self.unsynced.bytes() > MAX_UNSYNCED_IN_FILE {
             self.folder.sync(&entry.path)?;
             self.unsynced.release();
         }

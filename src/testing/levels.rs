@@ -76,12 +76,12 @@ pub fn shipped(title: &str) -> Level {
 /// Boxes pulled as far from their goals as they go. Some rooms then have a box or the player
 /// put elsewhere, which often makes them unsolvable without being plainly so.
 pub fn random_room(rng: &mut Rng) -> Level {
-    let least_depth = rng.usize(5..=12);
+    let min_depth = rng.usize(5..=12);
     loop {
         let (width, height, boxes) = (rng.usize(4..=6), rng.usize(4..=5), rng.usize(2..=4));
         let solved = random_floor(rng, width, height, boxes);
         let layers: Vec<_> = brute::layers(&solved, Play::Pulls).take(30).collect();
-        if layers.len() <= least_depth {
+        if layers.len() <= min_depth {
             continue;
         }
         let farthest = rng.choice(&layers[layers.len() - 1]).unwrap();

@@ -1,6 +1,7 @@
 //! What the unit tests share: levels, a brute force to judge by, and stores and provers to try.
 
 pub mod brute;
+pub mod graphs;
 pub mod levels;
 mod scratch;
 pub mod shapes;

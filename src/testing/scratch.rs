@@ -19,7 +19,7 @@ pub fn roomy_plan(threads: usize) -> MemoryPlan {
 pub fn cramped_plan(threads: usize, buffer_bytes: usize) -> MemoryPlan {
     MemoryPlan {
         buffer_bytes,
-        most_block_keys: 5,
+        max_block_keys: 5,
         fan_in: 4,
         resident_bytes: 0,
         decoded_bytes: 0,
@@ -39,9 +39,9 @@ pub struct ScratchStore {
 pub struct FileUse {
     pub created: usize,
     pub removed: usize,
-    pub most_at_once: usize,
+    pub max_at_once: usize,
     /// The most of the disk budget that was in use at any write.
-    pub most_bytes: u64,
+    pub max_bytes: u64,
 }
 
 impl ScratchStore {
@@ -106,13 +106,13 @@ impl FileSystem for WatchedFiles {
     fn create(&self, path: &Path) -> io::Result<()> {
         let mut used = self.used.lock().unwrap();
         used.created += 1;
-        used.most_at_once = used.most_at_once.max(used.created - used.removed);
+        used.max_at_once = used.max_at_once.max(used.created - used.removed);
         RealFileSystem.create(path)
     }
 
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let mut used = self.used.lock().unwrap();
-        used.most_bytes = used.most_bytes.max(self.disk.used());
+        used.max_bytes = used.max_bytes.max(self.disk.used());
         RealFileSystem.append(path, bytes)
     }
 

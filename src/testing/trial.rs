@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::{ScratchStore, roomy_plan};
 use crate::board::{Board, PerSide, Side};
 use crate::level::{Level, Solution};
-use crate::prune::Rules;
-use crate::search::{Gauge, Kernel, Pace, Prover, ProverSetup, Puzzle, Report, Space, Verdict};
+use crate::pruning::Rules;
+use crate::search::{Kernel, Prover, ProverSetup, Puzzle, Report, Space, Statistics, Verdict};
 use crate::store::{self, MAX_KEY_BITS, MemoryPlan, with_key};
+use crate::work::Limits;
 
 /// A number of bits for each type of key.
 pub const EVERY_KEY_WIDTH: [usize; 5] = [64, 128, 256, 2048, MAX_KEY_BITS];
@@ -35,7 +36,7 @@ pub struct Trial {
     pub rules: Rules,
     pub kernel: Kernel,
     /// Forces a key that is wider than the level needs.
-    pub least_key_bits: usize,
+    pub min_key_bits: usize,
     pub plan: MemoryPlan,
     pub disk_bytes: u64,
 }
@@ -47,7 +48,7 @@ impl Default for Trial {
             puzzle: Puzzle::default(),
             rules: ALL_RULES,
             kernel: Kernel::Fastest,
-            least_key_bits: 0,
+            min_key_bits: 0,
             plan: roomy_plan(1),
             disk_bytes: u64::MAX,
         }
@@ -75,7 +76,7 @@ impl Finding {
 pub struct Search<'a> {
     level: &'a Level,
     board: Arc<Board>,
-    gauge: Arc<Gauge>,
+    statistics: Arc<Statistics>,
     prover: Box<dyn Prover>,
     pub scratch: ScratchStore,
 }
@@ -85,19 +86,19 @@ impl Trial {
         let board = Arc::new(Board::new(level));
         let space = Space::new(Arc::clone(&board), self.puzzle, self.rules, self.kernel);
         let scratch = ScratchStore::new(self.plan, self.disk_bytes);
-        let gauge = Arc::new(Gauge::default());
-        let key_bits = space.packing.key_bits().max(self.least_key_bits);
+        let statistics = Arc::new(Statistics::default());
+        let key_bits = space.packing.key_bits().max(self.min_key_bits);
         let setup = ProverSetup {
             space,
             only: self.only,
             store: Arc::clone(&scratch.store),
             pool: Arc::default(),
-            gauge: Arc::clone(&gauge),
+            statistics: Arc::clone(&statistics),
         };
         Search {
             level,
             board,
-            gauge,
+            statistics,
             prover: with_key(key_bits, setup),
             scratch,
         }
@@ -110,8 +111,8 @@ impl Trial {
 
 impl Search<'_> {
     /// `None` after a pause, a stop or the limit on work.
-    pub fn advance(&mut self, pace: &Pace) -> store::Result<Option<Finding>> {
-        let solution = match self.prover.advance(pace)? {
+    pub fn advance(&mut self, limits: &Limits) -> store::Result<Option<Finding>> {
+        let solution = match self.prover.advance(limits)? {
             Verdict::Paused | Verdict::OutOfWork => return Ok(None),
             Verdict::Unsolvable => None,
             Verdict::Found(_) | Verdict::Exceeded(_) => {
@@ -140,12 +141,12 @@ impl Search<'_> {
     }
 
     pub fn finish(&mut self) -> Finding {
-        let finding = self.advance(&Pace::unlimited()).unwrap();
+        let finding = self.advance(&Limits::unlimited()).unwrap();
         finding.expect("nothing pauses the search")
     }
 
     pub fn report(&self) -> Report {
-        self.gauge.read()
+        self.statistics.read()
     }
 
     /// Ends the search, to see what it leaves behind.

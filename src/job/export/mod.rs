@@ -11,10 +11,11 @@ pub use original::keep_original;
 use target::Target;
 pub use target::is_stream;
 
-use super::config::Config;
-use super::{Job, JobError, Result, Source};
+use super::{Job, Result, Source};
+use crate::config::Config;
 use crate::format::{Entry, Format, other_format, write_entry, write_file_notes};
 use crate::level::Solution;
+use crate::solver::JobError;
 use crate::store::StoreError;
 
 impl Job {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::target::{file_beside, is_stream, sync_folder_of};
 use crate::format::{Decoder, Encoding};
-use crate::job::{JobError, Result};
+use crate::job::Result;
+use crate::solver::JobError;
 
 const UTF_8_MARK: &[u8] = b"\xEF\xBB\xBF";
 

@@ -13,7 +13,8 @@ use super::claim::{self, Contents};
 use super::inspect::{age, checkpoint_age};
 use super::manifest::Manifest;
 use super::{Claim, layout};
-use crate::job::{self, JobError, machine};
+use crate::job;
+use crate::solver::{JobError, machine};
 use crate::store::filesystem::RealFileSystem;
 use crate::store::{Result, StoreError, table_number};
 

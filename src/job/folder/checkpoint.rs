@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
 use crate::job::record::Record;
-use crate::job::schedule::{Efforts, Fees, SavedSchedule};
 use crate::search::{SavedChooser, SavedProver};
+use crate::solver::schedule::{Efforts, Fees, SavedSchedule};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, SavedFiles, SavedTable, StoreError, encoding};
 

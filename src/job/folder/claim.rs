@@ -8,14 +8,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{layout, sealed};
-use crate::job::{self, JobError, machine};
+use crate::job;
+use crate::solver::{JobError, machine};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, StoreError};
 
 /// `status` holds the lock for an instant, to see whether it is free.
 const TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(10);
-const MOST_LOCK_BYTES: u64 = 4096;
+const MAX_LOCK_BYTES: u64 = 4096;
 
 pub struct Claim {
     pub path: PathBuf,
@@ -224,7 +225,7 @@ pub fn lock(job: &Path) -> Result<Option<Lock>> {
                 let host =
                     sysinfo::System::host_name().unwrap_or_else(|_| "an unknown host".into());
                 let mut earlier_text = Vec::new();
-                let _ = (&file).take(MOST_LOCK_BYTES).read_to_end(&mut earlier_text);
+                let _ = (&file).take(MAX_LOCK_BYTES).read_to_end(&mut earlier_text);
                 let text = format!("process {} on {host}\n", std::process::id());
                 Lock::replace_text(&file, text.as_bytes());
                 return Ok(Some(Lock { file, earlier_text }));

@@ -95,7 +95,7 @@ impl JobFolder {
     pub fn close_level(&self, record: &Record) -> Result<()> {
         let mut state = self.lock();
         self.close(&mut state, record)?;
-        if state.journal.pending_bytes() > self.most_pending {
+        if state.journal.pending_bytes() > self.max_pending {
             self.commit_state(&mut state)?;
         }
         if state.written.is_some() {

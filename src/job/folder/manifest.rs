@@ -6,9 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{layout, sealed};
+use crate::config::Config;
 use crate::format::Encoding;
-use crate::job::config::Config;
-use crate::job::{self, JobError, Selection};
+use crate::job;
+use crate::job::Selection;
+use crate::solver::JobError;
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, StoreError};
 

@@ -30,11 +30,11 @@ use levels::Parked;
 use manifest::{LevelsFile, Manifest};
 use sealed::Replacement;
 
-use super::config::Config;
-use super::machine::Limits;
 use super::record::Record;
 use super::source::SMALL_BYTES;
 use super::{Progress, Selection, Source};
+use crate::config::Config;
+use crate::solver::machine::Resources;
 use crate::store::filesystem::FileSystem;
 use crate::store::{Budget, Reservation, Result, StoreError, TOLERATED_OVERDRAFT};
 
@@ -46,9 +46,9 @@ pub struct JobFolder {
     pub disk: Arc<Budget>,
     source: Source,
     /// Records wait in memory for a checkpoint, up to this size.
-    most_pending: usize,
+    max_pending: usize,
     /// What the files that are not tables may take, when no table is left to drop.
-    most_overhead: u64,
+    max_overhead: u64,
     state: Mutex<State>,
 }
 
@@ -73,9 +73,9 @@ impl JobFolder {
         files: Arc<dyn FileSystem>,
         claim: Option<Claim>,
         source: &Source,
-        limits: &Limits,
+        resources: &Resources,
     ) -> Arc<Self> {
-        let disk = Budget::new(limits.disk.saturating_sub(RESERVED_BYTES));
+        let disk = Budget::new(resources.disk.saturating_sub(RESERVED_BYTES));
         let state = State {
             claim,
             place: None,
@@ -91,18 +91,18 @@ impl JobFolder {
             unsaved: BTreeMap::new(),
             overhead: disk.empty(),
         };
-        let most_pending = (limits.memory / 32).min(64 << 20) as usize;
+        let max_pending = (resources.memory / 32).min(64 << 20) as usize;
         Arc::new(Self {
             files,
-            most_overhead: disk.free().saturating_add(TOLERATED_OVERDRAFT),
+            max_overhead: disk.free().saturating_add(TOLERATED_OVERDRAFT),
             disk,
             source: source.clone(),
-            most_pending,
+            max_pending,
             state: Mutex::new(state),
         })
     }
 
-    pub fn reopen(mut opened: Opened, limits: &Limits) -> super::Result<Arc<Self>> {
+    pub fn reopen(mut opened: Opened, resources: &Resources) -> super::Result<Arc<Self>> {
         opened.keep_strays()?;
         opened.remove_leftovers()?;
         let Opened {
@@ -113,7 +113,7 @@ impl JobFolder {
             levels,
             ..
         } = opened;
-        let folder = Self::new(claim.files.clone(), Some(claim), &source, limits);
+        let folder = Self::new(claim.files.clone(), Some(claim), &source, resources);
         let mut state = folder.lock();
         let park = |(number, (seconds, bytes))| {
             (
@@ -193,7 +193,7 @@ impl JobFolder {
 
     /// Whether the levels and their records alone have reached the disk limit.
     pub fn is_full(&self) -> bool {
-        self.lock().overhead.bytes() > self.most_overhead
+        self.lock().overhead.bytes() > self.max_overhead
     }
 
     /// Makes every record so far durable.

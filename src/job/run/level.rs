@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Pass, Run, earlier};
-use crate::job::attempt::Attempt;
+use super::{Pass, Runner, earlier};
+use crate::job::Result;
 use crate::job::folder::Checkpoint;
 use crate::job::record::Record;
-use crate::job::{Limit, Outcome, Result, machine};
 use crate::level::Level;
-use crate::search::Pace;
+use crate::solver::attempt::Attempt;
+use crate::solver::{Limit, Outcome, machine};
 use crate::store::{self, Saver, Store, StoreError};
+use crate::work::Limits;
 
 struct Turn<'a> {
     attempt: Attempt<'a>,
@@ -20,7 +21,7 @@ struct Turn<'a> {
     earlier_seconds: f64,
 }
 
-impl Run<'_> {
+impl Runner<'_> {
     /// Returns the outcome, and whether it could be saved.
     pub(super) fn search(
         &mut self,
@@ -37,10 +38,11 @@ impl Run<'_> {
         let best = held.min_by_key(|best| job.config.objective.count(best));
         let for_moves =
             best.as_ref().map_or(0, |best| best.metrics().moves) * machine::BYTES_PER_MOVE;
-        let memory = machine::memory_left(job.limits.memory).saturating_sub(for_moves);
-        let Some(plan) =
-            (job.plan_memory)(job.config.planned_memory(level, memory), job.limits.threads)
-        else {
+        let memory = machine::memory_left(job.resources.memory).saturating_sub(for_moves);
+        let Some(plan) = (job.plan_memory)(
+            job.config.planned_memory(level, memory),
+            job.resources.threads,
+        ) else {
             return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
         };
         let (folder, checkpoint) = job.folder.take_up(record.level)?;
@@ -56,7 +58,7 @@ impl Run<'_> {
         attempt.start_from(job.recall(record.level, level));
         attempt.pauses_for_solutions = true;
         if job.config.has_schedule(level) {
-            attempt.gauge.know_bound(record.lower_bound);
+            attempt.statistics.know_bound(record.lower_bound);
         }
         if let Some(Err(error)) = checkpoint.map(|checkpoint| attempt.load(&checkpoint, &store)) {
             let limit = Limit::behind(&error).ok_or(error)?;
@@ -65,7 +67,8 @@ impl Run<'_> {
             return Ok((record.outcome(level, limit)?, Ok(())));
         }
 
-        self.watch.show(record, started, Arc::clone(&attempt.gauge));
+        self.watch
+            .show(record, started, Arc::clone(&attempt.statistics));
         let mut turn = Turn {
             attempt,
             store,
@@ -115,19 +118,19 @@ impl Run<'_> {
         stop_at: Option<Instant>,
         pass: Pass,
     ) -> Result<store::Result<Outcome>> {
-        let most_expanded = self.job.config.max_expanded.unwrap_or(u64::MAX);
+        let max_expanded = self.job.config.max_expanded.unwrap_or(u64::MAX);
         loop {
-            let pace = Pace {
+            let limits = Limits {
                 pause_at: self.checkpoint_at,
                 stop_at,
                 stop: self.stop,
-                most_expanded,
+                max_expanded,
             };
-            let best_before = turn.attempt.gauge.best();
-            if let Some(outcome) = turn.attempt.advance(&pace)? {
+            let best_before = turn.attempt.statistics.best();
+            if let Some(outcome) = turn.attempt.advance(&limits)? {
                 return Ok(Ok(outcome));
             }
-            if pace.must_stop() {
+            if limits.must_stop() {
                 let limit = match self.closing_limit().unwrap_or(Limit::Time) {
                     Limit::Time if pass.is_last => turn.attempt.limit_at_time_up(),
                     limit => limit,
@@ -142,7 +145,7 @@ impl Run<'_> {
             self.job.teach(level, turn.record)?;
             // After a better solution the tables can wait for their time. Any other early pause
             // asks for the room that the last checkpoint holds.
-            if !pace.is_due() && turn.attempt.gauge.best() != best_before {
+            if !limits.is_due() && turn.attempt.statistics.best() != best_before {
                 if self.is_kept(true)
                     && let Err(error) = self.job.folder.commit_record(turn.record)
                 {
@@ -232,7 +235,8 @@ impl Run<'_> {
 impl Turn<'_> {
     fn note_progress(&mut self) {
         let seconds = self.earlier_seconds + self.started.elapsed().as_secs_f64();
-        self.record.note_gauge(&self.attempt.gauge, seconds);
+        self.record
+            .note_statistics(&self.attempt.statistics, seconds);
         let folder = &self.store.folder;
         self.record.peak_disk_bytes = self.record.peak_disk_bytes.max(folder.peak_bytes());
         self.record.bytes_written += folder.take_bytes_written();

@@ -7,7 +7,8 @@ mod watch;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use quick::{Lookahead, Proof};
@@ -15,10 +16,11 @@ use watch::Watch;
 
 use super::record::Record;
 use super::setup::Keeping;
-use super::{Answer, Job, JobError, Limit, Outcome, Progress, Result};
+use super::{Job, Progress, Result};
 use crate::format::Entry;
 use crate::level::Level;
-use crate::search::Pool;
+use crate::solver::{Answer, JobError, Limit, Outcome};
+use crate::work::ThreadPool;
 
 /// A run without a folder of its own that is stopped after this long is worth resuming.
 const WORTH_KEEPING: Duration = Duration::from_secs(60);
@@ -50,12 +52,12 @@ pub struct Ending {
     pub is_behind: bool,
 }
 
-struct Run<'a> {
+struct Runner<'a> {
     job: &'a Job,
     observer: &'a dyn Observer,
     stop: &'a AtomicBool,
     watch: &'a Watch,
-    pool: Arc<Pool>,
+    pool: Arc<ThreadPool>,
     started: Instant,
     ends_at: Option<Instant>,
     checkpoint_at: Option<Instant>,
@@ -92,7 +94,7 @@ impl Job {
     ) -> Ending {
         let started = Instant::now();
         let watch = Watch::default();
-        let mut run = Run {
+        let mut run = Runner {
             job: self,
             observer,
             stop,
@@ -148,7 +150,7 @@ impl Job {
     }
 }
 
-impl Run<'_> {
+impl Runner<'_> {
     fn all_passes(&mut self) -> Result<()> {
         if self.job.keeping == Keeping::Always {
             self.commit(false)?;

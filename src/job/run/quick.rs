@@ -10,20 +10,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossbeam::queue::SegQueue;
-
-use super::{Pass, Run, earlier};
+use super::{Pass, Runner, earlier};
 use crate::format::Entry;
-use crate::job::attempt::Attempt;
+use crate::job::Result;
 use crate::job::record::Record;
-use crate::job::{JobError, Outcome, Result, machine};
-use crate::search::Pace;
+use crate::solver::attempt::Attempt;
+use crate::solver::{JobError, Outcome, machine};
 use crate::store::filesystem::RealFileSystem;
 use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store, StoreError};
+use crate::work::Limits;
 
-const MOST_LEVELS: usize = 512;
+const MAX_LEVELS: usize = 512;
 /// Bounds the memory of the levels that wait.
-const MOST_SQUARES: usize = 100_000;
+const MAX_SQUARES: usize = 100_000;
 const EXPANDED_PER_CORE: u64 = 10_000;
 /// Results are held back for about this long at most.
 const SLICE: Duration = Duration::from_millis(100);
@@ -54,7 +53,11 @@ impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
     }
 
     /// The next level, with its result if it was easy.
-    pub(super) fn next(&mut self, run: &Run, pass: Pass) -> Result<Option<(Entry, Option<Proof>)>> {
+    pub(super) fn next(
+        &mut self,
+        run: &Runner,
+        pass: Pass,
+    ) -> Result<Option<(Entry, Option<Proof>)>> {
         if self.slots.front().is_none_or(|slot| !slot.is_tried) {
             self.fill();
             if pass.is_first && self.slots.len() > 1 && run.closing_limit().is_none() {
@@ -80,7 +83,7 @@ impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
                 + entry.level.as_ref().map_or(0, |level| level.floor().len())
         };
         let mut squares: usize = self.slots.iter().map(|slot| size(&slot.entry)).sum();
-        while self.error.is_none() && self.slots.len() < MOST_LEVELS && squares < MOST_SQUARES {
+        while self.error.is_none() && self.slots.len() < MAX_LEVELS && squares < MAX_SQUARES {
             match self.entries.next() {
                 Some(Ok(entry)) => {
                     squares += size(&entry);
@@ -97,34 +100,25 @@ impl<I: Iterator<Item = Result<Entry>>> Lookahead<I> {
     }
 }
 
-fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Run, pass: Pass) {
-    let memory = machine::memory_left(run.job.limits.memory);
-    let threads = MemoryPlan::new(memory, run.job.limits.threads)
+fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Runner, pass: Pass) {
+    let memory = machine::memory_left(run.job.resources.memory);
+    let threads = MemoryPlan::new(memory, run.job.resources.threads)
         .map_or(1, |plan| plan.threads)
         .min(slots.len());
     // A quarter is left for the tables of a schedule.
     let plan = (run.job.plan_memory)(memory / threads as u64 / 4 * 3, 1);
-    let queue = SegQueue::new();
-    slots.iter_mut().for_each(|slot| queue.push(slot));
     let started = Instant::now();
-    let work = || {
-        while let Some(slot) = queue.pop() {
-            slot.is_tried = true;
-            slot.result = plan.and_then(|plan| try_alone(&slot.entry, plan, run, pass));
-            if started.elapsed() > SLICE {
-                break;
+    run.pool
+        .for_each(slots.iter_mut().enumerate(), threads, |(index, slot)| {
+            if index == 0 || started.elapsed() <= SLICE {
+                slot.is_tried = true;
+                slot.result = plan.and_then(|plan| try_alone(&slot.entry, plan, run, pass));
             }
-        }
-    };
-    std::thread::scope(|scope| {
-        // A thread that the system refuses only leaves more to the others.
-        (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
-        work();
-    });
+        });
 }
 
 /// `None` for anything but a proof; the level's own turn then meets whatever came in the way.
-fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<Proof> {
+fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Runner, pass: Pass) -> Option<Proof> {
     let (job, started) = (run.job, Instant::now());
     let level = entry.level.as_ref().ok()?;
     if job.folder.record(entry.number).ok()?.is_some() {
@@ -133,7 +127,7 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
     let folder = Folder::new(
         Box::new(NoFiles),
         Arc::new(RealFileSystem),
-        Budget::new(job.limits.disk),
+        Budget::new(job.resources.disk),
     );
     let mut attempt = Attempt::new(
         level,
@@ -143,26 +137,26 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Run, pass: Pass) -> Option<P
     );
     attempt.start_from(job.recall(entry.number, level));
     let time = pass.time.map_or(SLICE, |time| time.min(SLICE));
-    let pace = Pace {
+    let limits = Limits {
         pause_at: None,
         stop_at: earlier(Some(started + time), run.ends_at),
         stop: run.stop,
-        most_expanded: job
+        max_expanded: job
             .config
             .max_expanded
             .unwrap_or(u64::MAX)
-            .min(EXPANDED_PER_CORE * job.limits.threads as u64),
+            .min(EXPANDED_PER_CORE * job.resources.threads as u64),
     };
     let outcome = attempt
-        .advance(&pace)
+        .advance(&limits)
         .ok()?
         .filter(|outcome| outcome.limit().is_none())?;
     // The final pass may have been cut short, or the lack of files may have changed the search.
-    if job.config.optimize_moves && pace.must_stop() || attempt.has_met_limit() {
+    if job.config.optimize_moves && limits.must_stop() || attempt.has_met_limit() {
         return None;
     }
     let mut record = Record::new(entry, level, &job.config);
-    record.note_gauge(&attempt.gauge, started.elapsed().as_secs_f64());
+    record.note_statistics(&attempt.statistics, started.elapsed().as_secs_f64());
     attempt.conclude(&mut record, &outcome);
     Some((record, outcome))
 }

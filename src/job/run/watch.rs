@@ -8,8 +8,9 @@ use crossbeam::channel::{self, RecvTimeoutError};
 use super::Observer;
 use crate::board::PerSide;
 use crate::job::record::Record;
-use crate::job::{Job, Progress, machine};
-use crate::search::Gauge;
+use crate::job::{Job, Progress};
+use crate::search::Statistics;
+use crate::solver::machine;
 
 const TICK: Duration = Duration::from_millis(200);
 const TICKS_PER_PUBLISHING: u32 = 5;
@@ -20,15 +21,15 @@ pub struct Watch(Mutex<Option<Watched>>);
 struct Watched {
     record: Record,
     started: Instant,
-    gauge: Arc<Gauge>,
+    statistics: Arc<Statistics>,
 }
 
 impl Watch {
-    pub fn show(&self, record: &Record, started: Instant, gauge: Arc<Gauge>) {
+    pub fn show(&self, record: &Record, started: Instant, statistics: Arc<Statistics>) {
         *self.lock() = Some(Watched {
             record: record.clone(),
             started,
-            gauge,
+            statistics,
         });
     }
 
@@ -69,20 +70,20 @@ impl Watch {
 
 impl Watched {
     fn progress(&self, job: &Job) -> Progress {
-        let search = self.gauge.read();
+        let search = self.statistics.read();
         Progress {
             level: self.record.level,
             title: self.record.title.clone(),
             seconds: self.record.seconds + self.started.elapsed().as_secs_f64(),
-            lower_bound: self.record.lower_bound.max(self.gauge.bound()),
-            best: self.gauge.best(),
-            round: self.gauge.open_round(),
+            lower_bound: self.record.lower_bound.max(self.statistics.bound()),
+            best: self.statistics.best(),
+            round: self.statistics.open_round(),
             rates: PerSide::from_fn(|side| search.sides[side].rate()),
             search,
             memory_bytes: machine::resident_bytes(),
-            memory_limit: job.limits.memory,
+            memory_limit: job.resources.memory,
             disk_bytes: job.folder.disk.used(),
-            disk_limit: job.limits.disk,
+            disk_limit: job.resources.disk,
         }
     }
 }

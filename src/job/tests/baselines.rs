@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::job::attempt::Attempt;
-use crate::job::config::Config;
-use crate::job::{Limit, Outcome};
+use crate::config::Config;
 use crate::level::Level;
-use crate::search::Pace;
+use crate::solver::attempt::Attempt;
+use crate::solver::{Limit, Outcome};
 use crate::store::MemoryPlan;
 use crate::testing::levels::{rooms, shipped};
 use crate::testing::{ScratchStore, roomy_plan};
+use crate::work::Limits;
 
 fn config(settings: &str) -> Config {
     let mut config = Config::plain_bfs();
@@ -23,18 +23,18 @@ fn config(settings: &str) -> Config {
 }
 
 /// The outcome and the lower bound.
-fn search(level: &Level, settings: &str, plan: MemoryPlan, most_expanded: u64) -> (Outcome, u64) {
+fn search(level: &Level, settings: &str, plan: MemoryPlan, max_expanded: u64) -> (Outcome, u64) {
     let (config, scratch) = (config(settings), ScratchStore::new(plan, u64::MAX));
     config.validate().unwrap();
     let mut attempt = Attempt::new(level, &config, Arc::clone(&scratch.store), Arc::default());
     let outcome = attempt
-        .advance(&Pace {
-            most_expanded,
-            ..Pace::unlimited()
+        .advance(&Limits {
+            max_expanded,
+            ..Limits::unlimited()
         })
         .unwrap()
         .unwrap();
-    (outcome, attempt.gauge.read().lower_bound)
+    (outcome, attempt.statistics.read().lower_bound)
 }
 
 #[test]

@@ -14,9 +14,10 @@ use super::faulty_files::{Fault, FaultyFiles, HastyFiles, Trouble, is_table};
 use super::power_cut::Loss;
 use super::small_job::{cramped, run, start};
 use crate::board::PerSide;
+use crate::job::Job;
 use crate::job::folder::{Checkpoint, layout};
 use crate::job::record::Record;
-use crate::job::{Job, JobError, Limit, Outcome};
+use crate::solver::{JobError, Limit, Outcome};
 
 const NUMBERS: [usize; 2] = [1, 2];
 const NEVER: Duration = Duration::from_secs(1 << 20);

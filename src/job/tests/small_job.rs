@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::config::Config;
 use crate::format::Entry;
-use crate::job::config::Config;
-use crate::job::{Answer, Job, JobError, Observer, Outcome, Progress, Source};
+use crate::job::{Job, Observer, Progress, Source};
+use crate::solver::{Answer, JobError, Outcome};
 use crate::store::filesystem::FileSystem;
 use crate::testing::cramped_plan;
 

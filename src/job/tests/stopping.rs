@@ -2,14 +2,15 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
 use super::faulty_files::{Fault, FaultyFiles, Trouble};
 use super::small_job::{cramped, run, start};
-use crate::job::{Limit, Outcome};
+use crate::solver::{Limit, Outcome};
 
 #[test]
 fn a_slow_last_checkpoint_costs_no_level_its_line() {

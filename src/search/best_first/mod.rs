@@ -11,10 +11,11 @@ use std::sync::Arc;
 
 use tree::{Taken, Tree};
 
-use super::{Gauge, Metric, Pace, Space, Verdict};
+use super::{Metric, Space, Statistics, Verdict};
 use crate::board::Side;
-use crate::prune::Distance;
+use crate::heuristics::Distance;
 use crate::store::{Key, KeyTask, Result, StoreError, with_key};
+use crate::work::Limits;
 
 /// About how long the search goes between looks at the clock.
 const SLICE_NANOSECONDS: u64 = 100_000;
@@ -35,12 +36,12 @@ pub struct BestFirstSetup {
     pub counted: Metric,
     pub only: Option<Side>,
     pub memory_bytes: u64,
-    pub gauge: Arc<Gauge>,
+    pub statistics: Arc<Statistics>,
 }
 
 /// A best-first search on keys of any width.
 pub trait BestFirst: Send {
-    fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    fn advance(&mut self, limits: &Limits) -> Result<Verdict>;
 }
 
 pub fn best_first(setup: BestFirstSetup) -> Box<dyn BestFirst> {
@@ -64,7 +65,7 @@ struct Trees<K> {
 }
 
 impl<K: Key> BestFirst for Trees<K> {
-    fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
+    fn advance(&mut self, limits: &Limits) -> Result<Verdict> {
         let Self { setup, trees } = self;
         if trees.is_empty() {
             let sides = Side::BOTH
@@ -79,16 +80,16 @@ impl<K: Key> BestFirst for Trees<K> {
             if trees.iter().map(Tree::bytes).sum::<u64>() > setup.memory_bytes {
                 return Err(StoreError::MemoryLimit);
             }
-            let allowed = pace
-                .most_expanded
+            let allowed = limits
+                .max_expanded
                 .saturating_sub(trees.iter().map(|tree| tree.expanded).sum());
             let tree = trees
                 .iter_mut()
                 .min_by_key(|tree| tree.open_count())
                 .expect("some side grows");
-            let taken = tree.grow(setup, slice.min(allowed), pace);
-            setup.gauge.note_expanded(tree.side, tree.expanded);
-            setup.gauge.know_bound(tree.lower_bound.into());
+            let taken = tree.grow(setup, slice.min(allowed), limits);
+            setup.statistics.note_expanded(tree.side, tree.expanded);
+            setup.statistics.know_bound(tree.lower_bound.into());
             match taken? {
                 Taken::Goal(pushes) if setup.ranking == Ranking::AStar => {
                     return Ok(Verdict::Optimal(pushes));
@@ -96,7 +97,7 @@ impl<K: Key> BestFirst for Trees<K> {
                 Taken::Goal(pushes) => return Ok(Verdict::Found(pushes)),
                 Taken::Nothing => return Ok(Verdict::Unsolvable),
                 Taken::More if allowed == 0 => return Ok(Verdict::OutOfWork),
-                Taken::More if pace.is_due() => return Ok(Verdict::Paused),
+                Taken::More if limits.is_due() => return Ok(Verdict::Paused),
                 Taken::More => {}
             }
         }

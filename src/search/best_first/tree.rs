@@ -7,10 +7,11 @@ use hashbrown::HashTable;
 
 use super::{BestFirstSetup, Ranking};
 use crate::board::{Position, Push, Side};
-use crate::prune::NearestTarget;
+use crate::heuristics::NearestTarget;
+use crate::search::Metric;
 use crate::search::layers::{Expander, Halt, Sink};
-use crate::search::{Metric, Pace};
 use crate::store::{Key, KeyRange, Result, StoreError};
+use crate::work::Limits;
 
 /// The index of states is in parts, so that growing one neither stalls the search nor doubles it.
 const PARTS: usize = 64;
@@ -37,7 +38,7 @@ pub struct Tree<K> {
     index: Vec<HashTable<u32>>,
     /// By rank; of equals, the costliest so far and then the newest comes first.
     open: BinaryHeap<(Reverse<u32>, u32, u32)>,
-    most_open: usize,
+    max_open: usize,
     /// The other side's roots, sorted.
     goals: Vec<K>,
     expander: Box<dyn Expander<K>>,
@@ -50,7 +51,7 @@ fn children<K: Key>(
     expander: &mut dyn Expander<K>,
     parent: K,
     setup: &BestFirstSetup,
-    pace: &Pace,
+    limits: &Limits,
 ) -> Result<Option<Vec<K>>> {
     let mut keys = Vec::new();
     let capacity = (setup.memory_bytes / 8) as usize / size_of::<K>();
@@ -63,7 +64,7 @@ fn children<K: Key>(
             range: KeyRange::ALL,
             capacity,
             spill: &mut too_many,
-            pace,
+            limits,
         },
     ) {
         Ok(()) => {
@@ -79,8 +80,13 @@ impl<K: Key> Tree<K> {
     pub fn new(setup: &BestFirstSetup, side: Side) -> Result<Self> {
         let space = &setup.space;
         let roots = |side| {
-            children(&mut *space.roots(side), K::ZERO, setup, &Pace::unlimited())
-                .map(|roots| roots.expect("an unlimited pace never stops"))
+            children(
+                &mut *space.roots(side),
+                K::ZERO,
+                setup,
+                &Limits::unlimited(),
+            )
+            .map(|roots| roots.expect("an unlimited limits never stops"))
         };
         let mut tree = Self {
             side,
@@ -89,7 +95,7 @@ impl<K: Key> Tree<K> {
             nodes: Vec::new(),
             index: (0..PARTS).map(|_| HashTable::new()).collect(),
             open: BinaryHeap::new(),
-            most_open: 0,
+            max_open: 0,
             goals: roots(side.opposite())?,
             expander: space.expander(side),
             estimate: NearestTarget::new(&space.board, side, setup.distance),
@@ -125,19 +131,19 @@ impl<K: Key> Tree<K> {
     pub fn bytes(&self) -> u64 {
         // A slot of the index takes five bytes, and up to 2.3 slots serve a node.
         let nodes = self.nodes.len() * (size_of::<Node<K>>() + 12);
-        (nodes + self.most_open * size_of::<[u32; 3]>() + size_of_val(self.goals.as_slice())) as u64
+        (nodes + self.max_open * size_of::<[u32; 3]>() + size_of_val(self.goals.as_slice())) as u64
     }
 
     /// Expands up to `count` states.
-    pub fn grow(&mut self, setup: &BestFirstSetup, count: u64, pace: &Pace) -> Result<Taken> {
+    pub fn grow(&mut self, setup: &BestFirstSetup, count: u64, limits: &Limits) -> Result<Taken> {
         let until = self.expanded + count;
         while let Some(&(Reverse(rank), cost, number)) = self.open.peek() {
             let Node {
                 key,
                 parent,
-                cost: least_cost,
+                cost: min_cost,
             } = self.nodes[number as usize];
-            if cost > least_cost {
+            if cost > min_cost {
                 self.open.pop();
                 continue;
             }
@@ -148,7 +154,7 @@ impl<K: Key> Tree<K> {
                 return Ok(Taken::Goal(self.pushes_to(setup, number)));
             }
             let made = if self.expanded < until {
-                children(&mut *self.expander, key, setup, pace)?
+                children(&mut *self.expander, key, setup, limits)?
             } else {
                 None
             };
@@ -201,7 +207,7 @@ impl<K: Key> Tree<K> {
             estimate
         };
         self.open.push((Reverse(rank), node.cost, number));
-        self.most_open = self.most_open.max(self.open.len());
+        self.max_open = self.max_open.max(self.open.len());
         if known.is_some() {
             nodes[number as usize] = node;
             return Ok(());

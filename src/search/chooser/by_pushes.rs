@@ -22,7 +22,7 @@ pub struct PushRoutes {
     /// What one move and one box change add to the cost.
     per_move: u64,
     per_change: u64,
-    most_cost: u64,
+    max_cost: u64,
 }
 
 /// A route without its state.
@@ -43,7 +43,7 @@ impl PushRoutes {
                 (1, costs.pushes * space.board.cell_count() as u64 + 1)
             }
         };
-        let most_cost = costs
+        let max_cost = costs
             .moves
             .saturating_mul(per_move)
             .saturating_add(costs.box_changes.saturating_mul(per_change));
@@ -51,12 +51,12 @@ impl PushRoutes {
             player_bits: space.packing.player_bits,
             per_move,
             per_change,
-            most_cost,
+            max_cost,
         }
     }
 
     pub fn cost_bits(&self) -> usize {
-        (u64::BITS - self.most_cost.leading_zeros()) as usize
+        (u64::BITS - self.max_cost.leading_zeros()) as usize
     }
 
     /// What a route's key has below its state.
@@ -203,7 +203,7 @@ impl<K: Key> Expander<K> for RouteExpander<K> {
                     walker.steps_to(self.space.board.next(push.from, push.direction.opposite()));
                 let cost =
                     steps.map(|steps| self.keys.cost_after(&self.space, before, steps, *push));
-                if let Some(cost) = cost.filter(|&cost| cost <= self.keys.most_cost) {
+                if let Some(cost) = cost.filter(|&cost| cost <= self.keys.max_cost) {
                     sink.push(self.keys.pack(
                         child,
                         Arrival {

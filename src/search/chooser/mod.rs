@@ -23,12 +23,13 @@ pub use routes::{Costs, Preference};
 use routes::{RouteBits, Routes};
 pub use saved::SavedChooser;
 
-use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve, Within};
-use super::{Gauge, Pace, Space, Verdict};
+use super::layers::{Expanders, Grown, Growth, MergeRules, Recipe, Within, Workers};
+use super::{Space, Statistics, Verdict};
 use crate::board::Side;
 use crate::store::{
     AnyTable, Key, KeyTask, Loader, Result, Saver, Store, Table, TableKind, TableWriter, with_key,
 };
+use crate::work::{Limits, ThreadPool};
 
 /// A layer for each number of pushes from the start.
 pub struct Corridor {
@@ -41,15 +42,15 @@ pub struct ChooserSetup {
     pub space: Arc<Space>,
     pub costs: Costs,
     pub store: Arc<Store>,
-    pub pool: Arc<Pool>,
-    pub gauge: Arc<Gauge>,
+    pub pool: Arc<ThreadPool>,
+    pub statistics: Arc<Statistics>,
 }
 
 /// A chooser on keys of any width.
 pub trait Chooser: Send {
     fn start(&mut self, corridor: Corridor);
     /// Works on. After a pause or a limit it can be called again.
-    fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    fn advance(&mut self, limits: &Limits) -> Result<Verdict>;
     fn save(&mut self, saver: &mut Saver) -> Result<SavedChooser>;
     fn load(&mut self, saved: &SavedChooser, loader: &Loader) -> Result<()>;
 }
@@ -69,7 +70,7 @@ impl KeyTask for ChooserSetup {
             costs,
             store,
             pool,
-            gauge,
+            statistics,
         } = self;
         let bits = costs.key_bits(&space);
         let keys: Arc<dyn Routes<K>> = match costs.preference {
@@ -89,12 +90,12 @@ impl KeyTask for ChooserSetup {
             growth: None,
             pulls: Expanders::new(move || for_pulls.expander(Side::Backward)),
             pushes: Expanders::new(move || routes.expander(&for_routes)),
-            crew: Crew::new(store, pool),
+            workers: Workers::new(store, pool),
             space,
             costs,
             bits,
             keys,
-            gauge,
+            statistics,
         })
     }
 }
@@ -112,8 +113,8 @@ struct Cheapest<K> {
     growth: Option<Growth<K>>,
     pulls: Expanders<K>,
     pushes: Expanders<K>,
-    crew: Crew<K>,
-    gauge: Arc<Gauge>,
+    workers: Workers<K>,
+    statistics: Arc<Statistics>,
 }
 
 impl<K: Key> Chooser for Cheapest<K> {
@@ -122,20 +123,20 @@ impl<K: Key> Chooser for Cheapest<K> {
         self.narrow_from = corridor.meeting;
     }
 
-    fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
+    fn advance(&mut self, limits: &Limits) -> Result<Verdict> {
         if self.routes.is_empty() {
             let start = [self.keys.start(&self.space)];
             self.routes.push(TableWriter::write(
-                &self.crew.store.clone(),
+                &self.workers.store.clone(),
                 TableKind::Layer,
                 &start,
-                self.crew.codec(),
+                self.workers.codec(),
             )?);
         }
         while self.routes.len() < self.corridor.len() {
             // The first layer is the start alone, and needs no narrowing.
             let is_sweep = self.narrow_from > 1;
-            match self.grow(is_sweep, pace)? {
+            match self.grow(is_sweep, limits)? {
                 Grown::Layer(layer) if layer.is_empty() => return Err(super::prover::broken_path()),
                 Grown::Layer(layer) if is_sweep => {
                     self.narrow_from -= 1;
@@ -146,12 +147,12 @@ impl<K: Key> Chooser for Cheapest<K> {
                 Grown::Paused | Grown::Met(_) => return Ok(Verdict::Paused),
             }
             self.growth = None;
-            if pace.is_due() && self.routes.len() < self.corridor.len() {
+            if limits.is_due() && self.routes.len() < self.corridor.len() {
                 return Ok(Verdict::Paused);
             }
         }
         self.keys
-            .cheapest_path(&self.space, &self.routes, self.crew.codec())
+            .cheapest_path(&self.space, &self.routes, self.workers.codec())
             .map(Verdict::Optimal)
     }
 
@@ -165,7 +166,7 @@ impl<K: Key> Chooser for Cheapest<K> {
 }
 
 impl<K: Key> Cheapest<K> {
-    fn grow(&mut self, is_sweep: bool, pace: &Pace) -> Result<Grown<K>> {
+    fn grow(&mut self, is_sweep: bool, limits: &Limits) -> Result<Grown<K>> {
         let (side, parents, expanders, within) = if is_sweep {
             let within = Within {
                 table: &self.corridor[self.narrow_from - 1],
@@ -190,24 +191,24 @@ impl<K: Key> Cheapest<K> {
             )
         };
         let cost_bits = if is_sweep { 0 } else { self.bits.cost };
-        let sieve = Sieve {
+        let rules = MergeRules {
             within: Some(within),
             cost_bits,
-            ..Sieve::open()
+            ..MergeRules::open()
         };
         let growth = self.growth.get_or_insert_with(|| Growth::new(0.0));
-        self.gauge
-            .count(side, growth, pace, |growth, most_parents, reached| {
+        self.statistics
+            .count(side, growth, limits, |growth, max_parents, reached| {
                 growth.advance(
                     &Recipe {
                         parents,
-                        sieve,
-                        most_parents,
-                        pace,
+                        rules,
+                        max_parents,
+                        limits,
                         reached,
                     },
                     expanders,
-                    &mut self.crew,
+                    &mut self.workers,
                 )
             })
     }

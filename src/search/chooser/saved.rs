@@ -62,7 +62,7 @@ impl<K: Key> Cheapest<K> {
             corridor: self.corridor.iter().map(|layer| saver.add(layer)).collect(),
             narrow_from: self.narrow_from,
             routes: self.routes.iter().map(|routes| saver.add(routes)).collect(),
-            report: self.gauge.lock().clone(),
+            report: self.statistics.lock().clone(),
         })
     }
 
@@ -80,7 +80,7 @@ impl<K: Key> Cheapest<K> {
             .as_ref()
             .map(|growth| Growth::load(growth, loader))
             .transpose()?;
-        *self.gauge.lock() = saved.report.clone();
+        *self.statistics.lock() = saved.report.clone();
         Ok(())
     }
 }

@@ -5,24 +5,25 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::crew::Worker;
-use super::{Crew, Expander, Expanders, Halt, Run, Sink};
-use crate::search::Pace;
+use super::workers::Buffers;
+use super::{Expander, Expanders, Halt, Run, Sink, Workers};
 use crate::store::sorted::sort_distinct;
 use crate::store::{Codec, Key, KeyRange, Result, Store, Table, TableKind, TableWriter};
+use crate::work::Limits;
 
 /// Less work than this is not worth waking another thread.
-const LEAST_UNIT_NANOSECONDS: u64 = 30_000;
+const MIN_UNIT_NANOSECONDS: u64 = 30_000;
 /// Bounds how long a pause or a stop waits.
-const MOST_UNIT_NANOSECONDS: u64 = 20_000_000;
+const MAX_UNIT_NANOSECONDS: u64 = 20_000_000;
 
 pub(super) struct Expansion<'a, K> {
     pub parents: &'a Table<K>,
     pub positions: Range<u64>,
     pub range: KeyRange<K>,
-    pub pace: &'a Pace<'a>,
+    pub limits: &'a Limits<'a>,
     /// Follows the position reached, for those who watch.
     pub reached: &'a AtomicU64,
 }
@@ -47,13 +48,13 @@ impl<K: Key> Expansion<'_, K> {
         &self,
         runs: &mut Vec<Run<K>>,
         expanders: &mut Expanders<K>,
-        crew: &mut Crew<K>,
+        workers: &mut Workers<K>,
     ) -> Result<u64> {
         let count = self.positions.end - self.positions.start;
         let cost = expanders.first(1)[0].nanoseconds_each();
-        let unit = (LEAST_UNIT_NANOSECONDS / cost).max(1)..(MOST_UNIT_NANOSECONDS / cost).max(1);
-        let threads = (count / (2 * unit.start)).clamp(1, crew.size() as u64);
-        let store = crew.store.clone();
+        let unit = (MIN_UNIT_NANOSECONDS / cost).max(1)..(MAX_UNIT_NANOSECONDS / cost).max(1);
+        let threads = (count / (2 * unit.start)).clamp(1, workers.size() as u64);
+        let store = workers.store.clone();
         let shared = Shared {
             task: self,
             store: &store,
@@ -64,7 +65,7 @@ impl<K: Key> Expansion<'_, K> {
             ending: AtomicBool::new(false),
             runs: Mutex::new(runs),
         };
-        crew.share(expanders.first(threads as usize), |worker, expander| {
+        workers.share(expanders.first(threads as usize), |worker, expander| {
             expander.begin(count);
             let outcome = shared.work(worker, expander.as_mut());
             shared.ending.fetch_or(outcome.is_err(), Relaxed);
@@ -75,16 +76,16 @@ impl<K: Key> Expansion<'_, K> {
 }
 
 impl<K: Key> Shared<'_, K> {
-    fn work(&self, worker: &mut Worker<K>, expander: &mut dyn Expander<K>) -> Result<()> {
+    fn work(&self, worker: &mut Buffers<K>, expander: &mut dyn Expander<K>) -> Result<()> {
         let Expansion {
             parents,
             range,
-            pace,
+            limits,
             ..
         } = *self.task;
         let capacity = self.store.plan.buffer_keys::<K>();
         worker.reserve(capacity.min(parents.len().saturating_mul(64) as usize));
-        let Worker {
+        let Buffers {
             keys,
             reader,
             writer,
@@ -96,7 +97,7 @@ impl<K: Key> Shared<'_, K> {
             range,
             capacity,
             spill: &mut spill,
-            pace,
+            limits,
         };
         while let Some(unit) = self.take_unit() {
             match parents.scan_positions(unit.clone(), reader, |batch| {
@@ -106,7 +107,7 @@ impl<K: Key> Shared<'_, K> {
                 Err(Halt::Stopped) => self.abandoned.fetch_min(unit.start, Relaxed),
                 Err(Halt::Failed(error)) => return Err(*error),
             };
-            if pace.is_due() {
+            if limits.is_due() {
                 self.ending.store(true, Relaxed);
             }
         }

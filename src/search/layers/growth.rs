@@ -7,22 +7,22 @@ use std::sync::atomic::AtomicU64;
 
 use super::expand::Expansion;
 use super::merge::{Merge, Merged};
-use super::{Crew, Expanders, Run, Sieve};
-use crate::search::Pace;
+use super::{Expanders, MergeRules, Run, Workers};
 use crate::store::{
     Folder, Key, KeyRange, MemoryPlan, Result, StoreError, TOLERATED_OVERDRAFT, Table, TableKind,
 };
+use crate::work::Limits;
 
 /// A layer that does not fit in this many passes is not worth the repeated work.
-const MOST_PASSES: u64 = 32;
+const MAX_PASSES: u64 = 32;
 
 /// What a layer is made from.
 pub struct Recipe<'a, K> {
     pub parents: &'a Table<K>,
-    pub sieve: Sieve<'a, K>,
+    pub rules: MergeRules<'a, K>,
     /// The limit on work: no parent past this many is expanded.
-    pub most_parents: u64,
-    pub pace: &'a Pace<'a>,
+    pub max_parents: u64,
+    pub limits: &'a Limits<'a>,
     pub reached: &'a AtomicU64,
 }
 
@@ -37,14 +37,14 @@ pub struct Growth<K> {
     /// The finished keys, which are all those below `from`.
     pub(super) layer: Table<K>,
     pub(super) from: K,
-    pub(super) pass: Option<Pass<K>>,
+    pub(super) pass: Option<Partition<K>>,
     /// Parents expanded at least once. Later passes do not count, so that disk does not change it.
     pub expanded: u64,
     /// What a pass is expected to write for each parent in its range; 0 until one is measured.
     pub bytes_per_parent: f64,
 }
 
-pub(super) struct Pass<K> {
+pub(super) struct Partition<K> {
     pub(super) to: Option<K>,
     /// About how many parents lie in the pass's range.
     pub(super) span: u64,
@@ -81,28 +81,28 @@ impl<K: Key> Growth<K> {
         &mut self,
         recipe: &Recipe<K>,
         expanders: &mut Expanders<K>,
-        crew: &mut Crew<K>,
+        workers: &mut Workers<K>,
     ) -> Result<Grown<K>> {
         loop {
             let mut pass = match self.pass.take() {
                 Some(pass) => pass,
-                None if is_worth_a_checkpoint(&crew.store.folder) => return Ok(Grown::Paused),
-                None => self.plan_pass(recipe, crew),
+                None if is_worth_a_checkpoint(&workers.store.folder) => return Ok(Grown::Paused),
+                None => self.plan_pass(recipe, workers),
             };
             let span = pass.span;
-            match self.step(&mut pass, recipe, expanders, crew) {
+            match self.step(&mut pass, recipe, expanders, workers) {
                 Ok(Step::More) => self.pass = Some(pass),
-                Ok(Step::PassDone) => {}
+                Ok(Step::PartitionDone) => {}
                 Ok(Step::End(grown)) => {
                     self.pass = Some(pass);
                     return Ok(grown);
                 }
                 Err(StoreError::DiskLimit | StoreError::MemoryLimit)
-                    if span > least_span(recipe.parents)
-                        && crew.store.folder.disk.overdraft() <= TOLERATED_OVERDRAFT =>
+                    if span > min_span(recipe.parents)
+                        && workers.store.folder.disk.overdraft() <= TOLERATED_OVERDRAFT =>
                 {
                     drop(pass);
-                    self.bytes_per_parent = 2.5 * room(crew).max(1.0) / span as f64;
+                    self.bytes_per_parent = 2.5 * room(workers).max(1.0) / span as f64;
                 }
                 // The runs may be hours of work, and are of use again once there is room.
                 Err(error) => {
@@ -110,31 +110,31 @@ impl<K: Key> Growth<K> {
                     return Err(error);
                 }
             }
-            if recipe.pace.is_due() {
+            if recipe.limits.is_due() {
                 return Ok(Grown::Paused);
             }
         }
     }
 
     /// Children lie mostly near their parents, so the parents' keys tell where to end a pass.
-    fn plan_pass(&self, recipe: &Recipe<K>, crew: &Crew<K>) -> Pass<K> {
+    fn plan_pass(&self, recipe: &Recipe<K>, workers: &Workers<K>) -> Partition<K> {
         let parents = recipe.parents;
         let fitting = if self.bytes_per_parent > 0.0 {
-            room(crew) / self.bytes_per_parent
+            room(workers) / self.bytes_per_parent
         } else {
             f64::MAX
         };
-        let wanted = (fitting as u64).max(least_span(parents));
+        let wanted = (fitting as u64).max(min_span(parents));
         let (mut span, mut to) = (0, None);
         for block in parents.blocks().filter(|block| *block.first >= self.from) {
-            let first = block.first.with_low(recipe.sieve.cost_bits, 0);
+            let first = block.first.with_low(recipe.rules.cost_bits, 0);
             if span > 0 && span + block.keys as u64 > wanted && first > self.from {
                 to = Some(first);
                 break;
             }
             span += block.keys as u64;
         }
-        Pass {
+        Partition {
             to,
             span: span.min(wanted),
             next_parent: 0,
@@ -145,14 +145,14 @@ impl<K: Key> Growth<K> {
 
     fn step(
         &mut self,
-        pass: &mut Pass<K>,
+        pass: &mut Partition<K>,
         recipe: &Recipe<K>,
         expanders: &mut Expanders<K>,
-        crew: &mut Crew<K>,
+        workers: &mut Workers<K>,
     ) -> Result<Step<K>> {
         let Recipe {
             parents,
-            pace,
+            limits,
             reached,
             ..
         } = *recipe;
@@ -160,14 +160,15 @@ impl<K: Key> Growth<K> {
             from: self.from,
             to: pass.to,
         };
-        if pass.compaction.is_some() || mergeable(&pass.runs, &crew.store.plan) < pass.runs.len() {
-            pass.compact(pace, crew)?;
+        if pass.compaction.is_some() || mergeable(&pass.runs, &workers.store.plan) < pass.runs.len()
+        {
+            pass.compact(limits, workers)?;
             return Ok(Step::More);
         }
         if pass.next_parent < parents.len() {
-            let positions = pass.next_parent..parents.len().min(recipe.most_parents);
+            let positions = pass.next_parent..parents.len().min(recipe.max_parents);
             if positions.is_empty()
-                || self.expanded >= recipe.most_parents && recipe.most_parents < parents.len()
+                || self.expanded >= recipe.max_parents && recipe.max_parents < parents.len()
             {
                 return Ok(Step::End(Grown::OutOfWork));
             }
@@ -175,10 +176,10 @@ impl<K: Key> Growth<K> {
                 parents,
                 positions,
                 range,
-                pace,
+                limits,
                 reached,
             }
-            .run(&mut pass.runs, expanders, crew)?;
+            .run(&mut pass.runs, expanders, workers)?;
             self.expanded = self.expanded.max(pass.next_parent);
             return Ok(Step::More);
         }
@@ -186,11 +187,11 @@ impl<K: Key> Growth<K> {
         let merge = Merge {
             runs: &pass.runs,
             range,
-            sieve: &recipe.sieve,
+            rules: &recipe.rules,
             kind: TableKind::Layer,
-            pace,
+            limits,
         };
-        let (table, paused_at) = match merge.run(crew)? {
+        let (table, paused_at) = match merge.run(workers)? {
             Merged::Met(key) => return Ok(Step::End(Grown::Met(key))),
             Merged::Keys { table, paused_at } => (table, paused_at),
         };
@@ -210,20 +211,20 @@ impl<K: Key> Growth<K> {
         Ok(if paused_at.is_some() {
             Step::More
         } else {
-            Step::PassDone
+            Step::PartitionDone
         })
     }
 }
 
 enum Step<K> {
     More,
-    PassDone,
+    PartitionDone,
     End(Grown<K>),
 }
 
 /// The bytes that a pass may plan to write. The margin is for a wrong estimate.
-fn room<K: Key>(crew: &Crew<K>) -> f64 {
-    0.75 * crew.store.folder.free_bytes() as f64
+fn room<K: Key>(workers: &Workers<K>) -> f64 {
+    0.75 * workers.store.folder.free_bytes() as f64
 }
 
 /// Whether the last checkpoint holds on to so much that the next pass should wait for a new one.
@@ -250,16 +251,16 @@ fn mergeable<K: Key>(runs: &[Run<K>], plan: &MemoryPlan) -> usize {
         .max(2)
 }
 
-fn least_span<K: Key>(parents: &Table<K>) -> u64 {
-    parents.len().div_ceil(MOST_PASSES)
+fn min_span<K: Key>(parents: &Table<K>) -> u64 {
+    parents.len().div_ceil(MAX_PASSES)
 }
 
-impl<K: Key> Pass<K> {
+impl<K: Key> Partition<K> {
     /// Merges the smaller half of the runs, so that large ones are seldom written again.
-    fn compact(&mut self, pace: &Pace, crew: &mut Crew<K>) -> Result<()> {
+    fn compact(&mut self, limits: &Limits, workers: &mut Workers<K>) -> Result<()> {
         let compaction = self.compaction.get_or_insert_with(|| {
             self.runs.sort_by_key(Run::bytes);
-            let inputs = (mergeable(&self.runs, &crew.store.plan) / 2).max(2);
+            let inputs = (mergeable(&self.runs, &workers.store.plan) / 2).max(2);
             Compaction {
                 inputs,
                 output: Table::empty(),
@@ -273,12 +274,12 @@ impl<K: Key> Pass<K> {
         let merge = Merge {
             runs: &self.runs[..compaction.inputs],
             range,
-            sieve: &Sieve::open(),
+            rules: &MergeRules::open(),
             kind: TableKind::Run,
-            pace,
+            limits,
         };
-        let Merged::Keys { table, paused_at } = merge.run(crew)? else {
-            unreachable!("an open sieve meets nothing");
+        let Merged::Keys { table, paused_at } = merge.run(workers)? else {
+            unreachable!("open rules meet nothing");
         };
         compaction.output.extend(table);
         if let Some(from) = paused_at {

@@ -3,17 +3,18 @@
 //! A worker reads one block at a time, so memory does not grow with the number of tables.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::crew::Worker;
-use super::{Crew, Run, ranges};
-use crate::search::Pace;
+use super::workers::Buffers;
+use super::{Run, Workers, ranges};
 use crate::search::filter::Filter;
 use crate::store::sorted::{compact, keep_least, unite};
 use crate::store::{Key, KeyRange, Result, Table, TableKind, TableWriter};
+use crate::work::Limits;
 
 /// Which of the merged keys are kept.
-pub struct Sieve<'a, K> {
+pub struct MergeRules<'a, K> {
     /// Keys in these tables are dropped. The first is expected to hold the most of them.
     pub without: Vec<&'a Table<K>>,
     /// A kept key that is in this table ends the merge.
@@ -32,7 +33,7 @@ pub struct Within<'a, K> {
     pub extra_bits: usize,
 }
 
-impl<K> Sieve<'_, K> {
+impl<K> MergeRules<'_, K> {
     pub fn open() -> Self {
         Self {
             without: Vec::new(),
@@ -47,9 +48,9 @@ impl<K> Sieve<'_, K> {
 pub(super) struct Merge<'a, K> {
     pub runs: &'a [Run<K>],
     pub range: KeyRange<K>,
-    pub sieve: &'a Sieve<'a, K>,
+    pub rules: &'a MergeRules<'a, K>,
     pub kind: TableKind,
-    pub pace: &'a Pace<'a>,
+    pub limits: &'a Limits<'a>,
 }
 
 pub(super) enum Merged<K> {
@@ -63,23 +64,23 @@ pub(super) enum Merged<K> {
 }
 
 impl<K: Key> Merge<'_, K> {
-    pub fn run(&self, crew: &mut Crew<K>) -> Result<Merged<K>> {
-        let store = crew.store.clone();
+    pub fn run(&self, workers: &mut Workers<K>) -> Result<Merged<K>> {
+        let store = workers.store.clone();
         let within = self
-            .sieve
+            .rules
             .within
             .iter()
             .filter(|within| within.extra_bits == 0)
             .map(|within| within.table);
-        let sifted: Vec<_> = self
-            .sieve
+        let compared: Vec<_> = self
+            .rules
             .without
             .iter()
             .copied()
-            .chain(self.sieve.meeting)
+            .chain(self.rules.meeting)
             .chain(within)
             .collect();
-        let ranges = ranges::cut(self.range, self.runs, &sifted, self.sieve, &store.plan);
+        let ranges = ranges::cut(self.range, self.runs, &compared, self.rules, &store.plan);
         let writer = TableWriter::new(&store, self.kind);
         let (next, ending) = (AtomicUsize::new(0), AtomicBool::new(false));
         let (abandoned, met) = (AtomicUsize::new(usize::MAX), Mutex::new(None));
@@ -90,24 +91,24 @@ impl<K: Key> Merge<'_, K> {
                 .then(|| next.fetch_add(1, Relaxed))
                 .filter(|&index| index < ranges.len())
         };
-        let merge_range = |index: usize, worker: &mut Worker<K>| {
-            if let Some(key) = self.sift(&ranges[index], worker)? {
+        let merge_range = |index: usize, worker: &mut Buffers<K>| {
+            if let Some(key) = self.detect_duplicates(&ranges[index], worker)? {
                 let mut met = met.lock().expect("no worker panics");
                 *met = Some(met.map_or(key, |other: K| other.min(key)));
                 return Ok(false);
             }
             if self
-                .sieve
+                .rules
                 .filter
                 .as_ref()
-                .is_some_and(|filter| !filter.apply(&mut worker.keys, self.pace))
+                .is_some_and(|filter| !filter.apply(&mut worker.keys, self.limits))
             {
                 abandoned.fetch_min(index, Relaxed);
                 return Ok(false);
             }
             writer.add(&worker.keys, &mut worker.writer).map(|()| true)
         };
-        crew.share(
+        workers.share(
             &mut vec![(); ranges.len().min(store.plan.threads)],
             |worker, ()| {
                 if ranges.len() > 16 {
@@ -115,7 +116,7 @@ impl<K: Key> Merge<'_, K> {
                 }
                 while let Some(index) = take() {
                     let goes_on = merge_range(index, worker);
-                    if !matches!(goes_on, Ok(true)) || self.pace.is_due() {
+                    if !matches!(goes_on, Ok(true)) || self.limits.is_due() {
                         ending.store(true, Relaxed);
                     }
                     goes_on?;
@@ -136,8 +137,8 @@ impl<K: Key> Merge<'_, K> {
     }
 
     /// Leaves the range's keys in the worker's buffer, and returns the least meeting among them.
-    fn sift(&self, range: &KeyRange<K>, worker: &mut Worker<K>) -> Result<Option<K>> {
-        let Worker {
+    fn detect_duplicates(&self, range: &KeyRange<K>, worker: &mut Buffers<K>) -> Result<Option<K>> {
+        let Buffers {
             keys,
             spare,
             matcher,
@@ -158,10 +159,10 @@ impl<K: Key> Merge<'_, K> {
             }
         }
         unite(keys, &mut ends, spare);
-        if self.sieve.cost_bits > 0 {
-            keep_least(keys, self.sieve.cost_bits);
+        if self.rules.cost_bits > 0 {
+            keep_least(keys, self.rules.cost_bits);
         }
-        if let Some(Within { table, extra_bits }) = self.sieve.within {
+        if let Some(Within { table, extra_bits }) = self.rules.within {
             let stem = |key: &K| {
                 if extra_bits == 0 {
                     *key
@@ -183,7 +184,7 @@ impl<K: Key> Merge<'_, K> {
         }
 
         matcher.reset(keys);
-        if let Some((likeliest, others)) = self.sieve.without.split_first() {
+        if let Some((likeliest, others)) = self.rules.without.split_first() {
             matcher.mark_common(keys, likeliest, reader)?;
             matcher.retain(keys, false);
             for table in others {
@@ -191,7 +192,7 @@ impl<K: Key> Merge<'_, K> {
             }
             matcher.retain(keys, false);
         }
-        let Some(meeting) = self.sieve.meeting else {
+        let Some(meeting) = self.rules.meeting else {
             return Ok(None);
         };
         matcher.mark_rare(keys, meeting, reader)?;

@@ -4,19 +4,19 @@
 //! and sifted against other tables. [`Growth`] drives both and can pause anywhere between units
 //! of work. The layer that results never depends on threads, memory, disk or timing.
 
-mod crew;
 mod expand;
 mod growth;
 mod merge;
 mod ranges;
 mod saved;
 mod sink;
+mod workers;
 
-pub use crew::{Crew, Expanders, Pool};
 pub use growth::{Grown, Growth, Recipe};
-pub use merge::{Sieve, Within};
+pub use merge::{MergeRules, Within};
 pub use saved::SavedGrowth;
 pub use sink::{Expander, Flow, Halt, Sink, all_children};
+pub use workers::{Expanders, Workers};
 
 use crate::store::{Reservation, Table};
 

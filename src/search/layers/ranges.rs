@@ -3,16 +3,16 @@
 //! A range's keys must fit a worker's buffer. It should be small, to stay in the cache and to
 //! let a pause come soon, but each range decodes a block of every table at its edge.
 
-use super::{Run, Sieve};
+use super::{MergeRules, Run};
 use crate::store::{Key, KeyRange, MemoryPlan, Table};
 
 /// Work is counted in keys of runs; this many keys of other tables cost as much as one.
-const SIFTED_PER_MERGED: usize = 6;
+const COMPARED_PER_MERGED: usize = 6;
 /// A filter makes each key about this much dearer.
 const FILTERED_PER_MERGED: usize = 16;
-const LEAST_WORK: usize = 1 << 10;
+const MIN_WORK: usize = 1 << 10;
 const USUAL_WORK: usize = 1 << 16;
-const MOST_WORK: usize = 1 << 22;
+const MAX_WORK: usize = 1 << 22;
 
 /// A place to cut, and what lies between it and the same table's next one.
 struct Mark<K> {
@@ -24,8 +24,8 @@ struct Mark<K> {
 pub(super) fn cut<K: Key>(
     whole: KeyRange<K>,
     runs: &[Run<K>],
-    sifted: &[&Table<K>],
-    sieve: &Sieve<K>,
+    compared: &[&Table<K>],
+    rules: &MergeRules<K>,
     plan: &MemoryPlan,
 ) -> Vec<KeyRange<K>> {
     let mut marks = Vec::new();
@@ -49,7 +49,7 @@ pub(super) fn cut<K: Key>(
                     merged: block.keys,
                     work: block.keys,
                 }));
-                edge_work += plan.run_block_keys::<K>() / SIFTED_PER_MERGED;
+                edge_work += plan.run_block_keys::<K>() / COMPARED_PER_MERGED;
             }
         }
         edge_keys += marks[before..]
@@ -58,14 +58,14 @@ pub(super) fn cut<K: Key>(
             .max()
             .unwrap_or(0);
     }
-    for table in sifted {
+    for table in compared {
         let mut largest = 0;
         for block in table.blocks().filter(|block| block.compressed) {
-            largest = largest.max(block.keys / SIFTED_PER_MERGED);
+            largest = largest.max(block.keys / COMPARED_PER_MERGED);
             marks.push(Mark {
                 key: *block.first,
                 merged: 0,
-                work: block.keys / SIFTED_PER_MERGED,
+                work: block.keys / COMPARED_PER_MERGED,
             });
         }
         edge_work += largest;
@@ -73,19 +73,19 @@ pub(super) fn cut<K: Key>(
     // Keys that differ only in cost must meet in one range.
     marks
         .iter_mut()
-        .for_each(|mark| mark.key = mark.key.with_low(sieve.cost_bits, 0));
+        .for_each(|mark| mark.key = mark.key.with_low(rules.cost_bits, 0));
     marks.retain(|mark| whole.contains(&mark.key));
     marks.sort_unstable_by_key(|mark| mark.key);
 
     let capacity = plan.buffer_keys::<K>();
-    let most_merged = capacity.saturating_sub(edge_keys).max(capacity / 4);
-    let dearer = if sieve.filter.is_some() {
+    let max_merged = capacity.saturating_sub(edge_keys).max(capacity / 4);
+    let dearer = if rules.filter.is_some() {
         FILTERED_PER_MERGED
     } else {
         1
     };
-    let least_work = edge_work.clamp(LEAST_WORK, MOST_WORK) / dearer;
-    let usual_work = (16 * edge_work).clamp(USUAL_WORK, MOST_WORK) / dearer;
+    let min_work = edge_work.clamp(MIN_WORK, MAX_WORK) / dearer;
+    let usual_work = (16 * edge_work).clamp(USUAL_WORK, MAX_WORK) / dearer;
     let mut remaining: usize = marks.iter().map(|mark| mark.work).sum();
     let mut ranges = Vec::new();
     let (mut from, mut merged, mut work) = (whole.from, 0, 0);
@@ -97,7 +97,7 @@ pub(super) fn cut<K: Key>(
             remaining
         };
         let is_full =
-            merged + mark.merged > most_merged || work >= share.clamp(least_work, usual_work);
+            merged + mark.merged > max_merged || work >= share.clamp(min_work, usual_work);
         if is_full && mark.key > from {
             ranges.push(KeyRange {
                 from,

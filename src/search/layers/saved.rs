@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::growth::{Compaction, Pass};
+use super::growth::{Compaction, Partition};
 use super::{Growth, Run};
 use crate::store::{Key, Loader, Result, SavedTable, Saver};
 
@@ -10,13 +10,13 @@ use crate::store::{Key, Loader, Result, SavedTable, Saver};
 pub struct SavedGrowth {
     layer: SavedTable,
     from: Vec<u64>,
-    pass: Option<SavedPass>,
+    pass: Option<SavedPartition>,
     pub expanded: u64,
     bytes_per_parent: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct SavedPass {
+struct SavedPartition {
     to: Option<Vec<u64>>,
     span: u64,
     next_parent: u64,
@@ -66,7 +66,7 @@ impl<K: Key> Growth<K> {
             pass: saved
                 .pass
                 .as_ref()
-                .map(|pass| Pass::load(pass, loader))
+                .map(|pass| Partition::load(pass, loader))
                 .transpose()?,
             expanded: saved.expanded,
             bytes_per_parent: saved.bytes_per_parent,
@@ -74,9 +74,9 @@ impl<K: Key> Growth<K> {
     }
 }
 
-impl<K: Key> Pass<K> {
+impl<K: Key> Partition<K> {
     /// A pass with held runs is left out: it was expanded without a pause, so it is quick to redo.
-    fn save(&mut self, saver: &mut Saver) -> Result<Option<SavedPass>> {
+    fn save(&mut self, saver: &mut Saver) -> Result<Option<SavedPartition>> {
         let stored = self.runs.iter_mut().map(|run| match run {
             Run::Stored(table) => Some(table),
             Run::Held { .. } => None,
@@ -89,7 +89,7 @@ impl<K: Key> Pass<K> {
             .as_mut()
             .map(|compaction| &mut compaction.output);
         saver.write_out(runs.iter_mut().map(|table| &mut **table).chain(output))?;
-        Ok(Some(SavedPass {
+        Ok(Some(SavedPartition {
             to: self.to.map(|to| to.to_words()),
             span: self.span,
             next_parent: self.next_parent,
@@ -102,7 +102,7 @@ impl<K: Key> Pass<K> {
         }))
     }
 
-    fn load(saved: &SavedPass, loader: &Loader) -> Result<Self> {
+    fn load(saved: &SavedPartition, loader: &Loader) -> Result<Self> {
         let compaction = saved.compaction.as_ref().map(|saved| {
             let output = loader.load(&saved.output)?;
             Ok(Compaction {

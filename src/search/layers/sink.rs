@@ -1,8 +1,8 @@
 //! Where an expander puts the children that it makes.
 
-use crate::search::Pace;
 use crate::store::sorted::sort_distinct;
 use crate::store::{Key, KeyRange, Result, StoreError};
+use crate::work::Limits;
 
 /// Why an expander must give up its batch.
 pub enum Halt {
@@ -37,7 +37,7 @@ pub struct Sink<'a, K> {
     pub capacity: usize,
     /// Takes a full buffer, which is cleared afterwards.
     pub spill: &'a mut dyn FnMut(&mut Vec<K>) -> Result<()>,
-    pub pace: &'a Pace<'a>,
+    pub limits: &'a Limits<'a>,
 }
 
 impl<K: Key> Sink<'_, K> {
@@ -83,7 +83,7 @@ impl<K: Key> Sink<'_, K> {
     }
 
     pub fn check_for_stop(&self) -> Flow {
-        if self.pace.must_stop() {
+        if self.limits.must_stop() {
             Err(Halt::Stopped)
         } else {
             Ok(())
@@ -93,13 +93,13 @@ impl<K: Key> Sink<'_, K> {
 
 /// The children of a few parents, sorted and in memory.
 pub fn all_children<K: Key>(expander: &mut dyn Expander<K>, parents: &[K]) -> Result<Vec<K>> {
-    let (mut keys, pace) = (Vec::new(), Pace::unlimited());
+    let (mut keys, limits) = (Vec::new(), Limits::unlimited());
     let mut sink = Sink {
         keys: &mut keys,
         range: KeyRange::ALL,
         capacity: usize::MAX,
         spill: &mut |_| Ok(()),
-        pace: &pace,
+        limits: &limits,
     };
     expander.begin(parents.len() as u64);
     if let Err(Halt::Failed(error)) = expander.expand(parents, &mut sink) {

@@ -4,11 +4,11 @@
 //! that as they are. Small ones are also folded together, or a deep and narrow search would spend
 //! its time going from table to table.
 
-use crate::search::layers::Crew;
+use crate::search::layers::Workers;
 use crate::store::{Key, KeyRange, Result, StoreError, Table, TableKind, TableWriter};
 
 /// Reading this many old states costs about as much as expanding one.
-const SIFTED_PER_EXPANDED: u64 = 64;
+const COMPARED_PER_EXPANDED: u64 = 64;
 const SMALL_LAYER_BYTES: usize = 2 << 10;
 const LAYERS_PER_FOLD: usize = 32;
 const FULL_FOLD_BYTES: usize = 64 << 10;
@@ -82,11 +82,11 @@ impl<K: Key> Frontier<K> {
     }
 
     pub fn next_cost(&self) -> u64 {
-        let sifted = self.by_parity[self.layers.len() % self.period].states;
-        self.layers.last().map_or(0, Table::len) + sifted / SIFTED_PER_EXPANDED
+        let compared = self.by_parity[self.layers.len() % self.period].states;
+        self.layers.last().map_or(0, Table::len) + compared / COMPARED_PER_EXPANDED
     }
 
-    pub fn fold_small_layers(&mut self, crew: &mut Crew<K>) -> Result<()> {
+    pub fn fold_small_layers(&mut self, workers: &mut Workers<K>) -> Result<()> {
         let seen = &mut self.by_parity[self.layers.len() % self.period];
         let is_under =
             |table: &Table<K>, bytes: usize| table.len() <= (bytes / size_of::<K>()) as u64;
@@ -109,13 +109,18 @@ impl<K: Key> Frontier<K> {
             .map(|&depth| &self.layers[depth])
             .chain(open_fold)
         {
-            table.scan(&KeyRange::ALL, crew.codec(), |block| {
+            table.scan(&KeyRange::ALL, workers.codec(), |block| {
                 keys.extend_from_slice(block)
             })?;
         }
         keys.sort_unstable();
         let kept_folds = seen.folds.len() - usize::from(open_fold.is_some());
-        match TableWriter::write(&crew.store.clone(), TableKind::Layer, &keys, crew.codec()) {
+        match TableWriter::write(
+            &workers.store.clone(),
+            TableKind::Layer,
+            &keys,
+            workers.codec(),
+        ) {
             Ok(fold) => {
                 seen.folds.truncate(kept_folds);
                 seen.folds.push(fold);

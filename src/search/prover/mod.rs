@@ -21,13 +21,14 @@ pub use saved::SavedProver;
 
 use super::chooser::Corridor;
 use super::filter::Tally;
-use super::layers::{Crew, Expanders, Grown, Growth, Pool, Recipe, Sieve, Within};
+use super::layers::{Expanders, Grown, Growth, MergeRules, Recipe, Within, Workers};
 use super::report::LayerReport;
-use super::{Gauge, Pace, Space};
+use super::{Space, Statistics};
 use crate::board::{PerSide, Push, Side};
 use crate::store::{
     Key, KeyTask, Loader, Result, Saver, Store, Table, TableKind, TableWriter, with_key,
 };
+use crate::work::{Limits, ThreadPool};
 
 pub enum Verdict {
     /// The pushes of a solution that none beats.
@@ -52,14 +53,14 @@ pub struct ProverSetup {
     /// The one side that may grow, if not both.
     pub only: Option<Side>,
     pub store: Arc<Store>,
-    pub pool: Arc<Pool>,
-    pub gauge: Arc<Gauge>,
+    pub pool: Arc<ThreadPool>,
+    pub statistics: Arc<Statistics>,
 }
 
 /// A prover on keys of any width.
 pub trait Prover: Send {
     /// Searches on. After a pause or a limit it can be called again.
-    fn advance(&mut self, pace: &Pace) -> Result<Verdict>;
+    fn advance(&mut self, limits: &Limits) -> Result<Verdict>;
     /// The bound must not rise, unless [`Self::restart`] comes first.
     fn set_round(&mut self, round: Round);
     /// Drops every layer.
@@ -69,7 +70,7 @@ pub trait Prover: Send {
     /// After a solution of at least one push, turns from proving to [`Self::collect_meeting`].
     fn start_collecting(&mut self);
     /// Finishes the layer that met, for all its meetings, and then gives up the layers.
-    fn collect_meeting(&mut self, pace: &Pace) -> Result<Collected>;
+    fn collect_meeting(&mut self, limits: &Limits) -> Result<Collected>;
     fn save(&mut self, saver: &mut Saver) -> Result<SavedProver>;
     /// Puts a new prover where a saved one, of the same setup, was.
     fn load(&mut self, saved: &SavedProver, loader: &Loader) -> Result<()>;
@@ -88,7 +89,7 @@ impl KeyTask for ProverSetup {
             only,
             store,
             pool,
-            gauge,
+            statistics,
         } = self;
         Box::new(Bidirectional::<K> {
             sides: PerSide::from_fn(|side| {
@@ -108,10 +109,10 @@ impl KeyTask for ProverSetup {
             round: Round::default(),
             tallies: PerSide::default(),
             growing: None,
-            crew: Crew::new(store, pool),
+            workers: Workers::new(store, pool),
             space,
             only,
-            gauge,
+            statistics,
         })
     }
 }
@@ -126,8 +127,8 @@ struct Bidirectional<K> {
     round: Round,
     tallies: PerSide<Tally>,
     growing: Option<Growing<K>>,
-    crew: Crew<K>,
-    gauge: Arc<Gauge>,
+    workers: Workers<K>,
+    statistics: Arc<Statistics>,
 }
 
 struct Growing<K> {
@@ -164,15 +165,15 @@ impl<K: Key> Prover for Bidirectional<K> {
             .for_each(|growing| growing.growth.forget_finished());
     }
 
-    fn collect_meeting(&mut self, pace: &Pace) -> Result<Collected> {
+    fn collect_meeting(&mut self, limits: &Limits) -> Result<Collected> {
         let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
         // The layer's parents were all expanded once, so a further pass is no new work.
         match self.grow(
             &mut growing,
             true,
-            &Pace {
-                most_expanded: u64::MAX,
-                ..*pace
+            &Limits {
+                max_expanded: u64::MAX,
+                ..*limits
             },
         ) {
             Ok(Grown::Layer(meeting)) if meeting.is_empty() => Err(broken_path()),
@@ -186,14 +187,14 @@ impl<K: Key> Prover for Bidirectional<K> {
         }
     }
 
-    fn advance(&mut self, pace: &Pace) -> Result<Verdict> {
+    fn advance(&mut self, limits: &Limits) -> Result<Verdict> {
         loop {
             if let Some(bound) = self.exceeded_bound() {
                 return Ok(Verdict::Exceeded(bound));
             }
             let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
             let side = growing.side;
-            match self.grow(&mut growing, false, pace) {
+            match self.grow(&mut growing, false, limits) {
                 Ok(Grown::Layer(layer)) if layer.is_empty() => {
                     return Ok(self.verdict_on_running_out(side));
                 }
@@ -202,14 +203,14 @@ impl<K: Key> Prover for Bidirectional<K> {
                     self.growing = Some(growing);
                     return Ok(match unfinished? {
                         Grown::Met(key) => self
-                            .path_through(key, side, pace)?
+                            .path_through(key, side, limits)?
                             .map_or(Verdict::Paused, Verdict::Optimal),
                         Grown::OutOfWork => Verdict::OutOfWork,
                         _ => Verdict::Paused,
                     });
                 }
             }
-            if pace.is_due() {
+            if limits.is_due() {
                 return Ok(Verdict::Paused);
             }
         }
@@ -246,42 +247,47 @@ impl<K: Key> Bidirectional<K> {
     }
 
     /// With `collect`, the layer keeps only the states that meet the other side.
-    fn grow(&mut self, growing: &mut Growing<K>, collect: bool, pace: &Pace) -> Result<Grown<K>> {
+    fn grow(
+        &mut self,
+        growing: &mut Growing<K>,
+        collect: bool,
+        limits: &Limits,
+    ) -> Result<Grown<K>> {
         let (started, side) = (Instant::now(), growing.side);
-        self.sides[side].fold_small_layers(&mut self.crew)?;
+        self.sides[side].fold_small_layers(&mut self.workers)?;
         let meeting = self.sides[side.opposite()].layers().last();
         let Some(parents) = self.sides[side].layers().last() else {
-            let sieve = Sieve {
+            let rules = MergeRules {
                 meeting: meeting.filter(|_| !self.is_at_root_apart()),
-                ..Sieve::open()
+                ..MergeRules::open()
             };
-            let store = Arc::clone(&self.crew.store);
+            let store = Arc::clone(&self.workers.store);
             let parents =
-                &TableWriter::write(&store, TableKind::Run, &[K::ZERO], self.crew.codec())?;
+                &TableWriter::write(&store, TableKind::Run, &[K::ZERO], self.workers.codec())?;
             let space = Arc::clone(&self.space);
             let recipe = Recipe {
                 parents,
-                sieve,
-                most_parents: 1,
-                pace,
+                rules,
+                max_parents: 1,
+                limits,
                 reached: &AtomicU64::new(0),
             };
             return growing.growth.advance(
                 &recipe,
                 &mut Expanders::new(move || space.folded(space.roots(side))),
-                &mut self.crew,
+                &mut self.workers,
             );
         };
-        let sieve = if collect {
-            Sieve {
+        let rules = if collect {
+            MergeRules {
                 within: meeting.map(|table| Within {
                     table,
                     extra_bits: 0,
                 }),
-                ..Sieve::open()
+                ..MergeRules::open()
             }
         } else {
-            Sieve {
+            MergeRules {
                 without: self.sides[side].seen_by_next(),
                 filter: self.round.filter(
                     side,
@@ -290,7 +296,7 @@ impl<K: Key> Bidirectional<K> {
                     &self.space.packing,
                 ),
                 meeting,
-                ..Sieve::open()
+                ..MergeRules::open()
             }
         };
         let expanders = if self.round.reorders && side == Side::Forward {
@@ -298,19 +304,19 @@ impl<K: Key> Bidirectional<K> {
         } else {
             &mut self.expanders[side]
         };
-        let grown = self.gauge.count(
+        let grown = self.statistics.count(
             side,
             &mut growing.growth,
-            pace,
-            |growth, most_parents, reached| {
+            limits,
+            |growth, max_parents, reached| {
                 let recipe = Recipe {
                     parents,
-                    sieve,
-                    most_parents,
-                    pace,
+                    rules,
+                    max_parents,
+                    limits,
                     reached,
                 };
-                growth.advance(&recipe, expanders, &mut self.crew)
+                growth.advance(&recipe, expanders, &mut self.workers)
             },
         );
         growing.seconds += started.elapsed().as_secs_f64();
@@ -341,7 +347,7 @@ impl<K: Key> Bidirectional<K> {
         } = growing;
         // Whole microseconds keep the stored records short.
         let seconds = (seconds * 1e6).round() / 1e6;
-        let mut report = self.gauge.lock();
+        let mut report = self.statistics.lock();
         report.sides[side].layers.push(LayerReport {
             states: layer.len(),
             bytes: layer.bytes(),
@@ -351,6 +357,6 @@ impl<K: Key> Bidirectional<K> {
         self.sides[side].bytes_per_parent = growth.bytes_per_parent;
         report.growing = None;
         report.update_bound();
-        self.gauge.note_raise(report.lower_bound);
+        self.statistics.note_raise(report.lower_bound);
     }
 }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::Bidirectional;
 use crate::board::{Push, Side};
-use crate::search::Pace;
 use crate::search::layers::{Halt, Sink};
 use crate::store::sorted::sort_distinct;
 use crate::store::{Key, KeyRange, Result, StoreError};
+use crate::work::Limits;
 
 const GRACE: Duration = Duration::from_millis(400);
 
@@ -20,14 +20,14 @@ impl<K: Key> Bidirectional<K> {
         &mut self,
         meeting: K,
         grown: Side,
-        pace: &Pace,
+        limits: &Limits,
     ) -> Result<Option<Vec<Push>>> {
         let started = Instant::now();
         let mut path = vec![meeting];
         for side in Side::BOTH {
             let depth = self.sides[side].layers().len() - usize::from(side != grown);
             for earlier in (0..depth).rev() {
-                if started.elapsed() > GRACE && pace.must_stop() {
+                if started.elapsed() > GRACE && limits.must_stop() {
                     return Ok(None);
                 }
                 path.push(self.neighbour_in(side, earlier, path[path.len() - 1])?);
@@ -47,23 +47,23 @@ impl<K: Key> Bidirectional<K> {
     /// this side's, and its pruning spares every state on a solution.
     fn neighbour_in(&mut self, side: Side, depth: usize, state: K) -> Result<K> {
         let layer = &self.sides[side].layers()[depth];
-        let capacity = self.crew.store.plan.buffer_keys::<K>().min(256);
+        let capacity = self.workers.store.plan.buffer_keys::<K>().min(256);
         let mut least: Option<K> = None;
         let mut look_up = |keys: &mut Vec<K>| {
             sort_distinct(keys);
             least = least
                 .into_iter()
-                .chain(layer.first_of(keys, self.crew.codec())?)
+                .chain(layer.first_of(keys, self.workers.codec())?)
                 .min();
             Ok(())
         };
-        let pace = Pace::unlimited();
+        let limits = Limits::unlimited();
         let mut sink = Sink {
             keys: &mut Vec::new(),
             range: KeyRange::ALL,
             capacity,
             spill: &mut look_up,
-            pace: &pace,
+            limits: &limits,
         };
         let expander = &mut self.expanders[side.opposite()].first(1)[0];
         expander.begin(1);

@@ -72,7 +72,7 @@ impl<K: Key> Bidirectional<K> {
 
     pub(super) fn drop_layers(&mut self) {
         (self.growing, self.tallies) = (None, PerSide::default());
-        let mut report = self.gauge.lock();
+        let mut report = self.statistics.lock();
         for side in Side::BOTH {
             drop(self.sides[side].take_layers());
             report.sides[side].layers.clear();

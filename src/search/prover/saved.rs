@@ -96,7 +96,7 @@ impl<K: Key> Bidirectional<K> {
                     .map(|layer| saver.add(layer))
                     .collect()
             }),
-            report: self.gauge.lock().clone(),
+            report: self.statistics.lock().clone(),
         })
     }
 
@@ -121,7 +121,7 @@ impl<K: Key> Bidirectional<K> {
         Side::BOTH
             .into_iter()
             .for_each(|side| *self.tallies[side].is_partial.get_mut() = true);
-        *self.gauge.lock() = saved.report.clone();
+        *self.statistics.lock() = saved.report.clone();
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Space;
 use crate::board::{Position, Push, Shift, Side, Walker};
 use crate::level::Direction;
-use crate::prune::CellFreeze;
+use crate::pruning::CellFreeze;
 use crate::search::layers::{Expander, Flow, Sink};
 use crate::store::Key;
 

@@ -72,24 +72,24 @@ impl<K: Key> Folder<K> {
     fn fold(&mut self, key: K) -> K {
         let boxes = key.with_low(self.player_bits, 0);
         let changed = boxes.xor(&std::mem::replace(&mut self.last_boxes, boxes));
-        let mut least_boxes = boxes;
+        let mut min_boxes = boxes;
         for (image, bits) in self.images.iter_mut().zip(&self.bit_images) {
             changed.for_each_bit(|bit| {
                 let (bit, spot) = bits[bit];
                 image.key.flip_field(bit.into(), 1);
                 image.bits[usize::from(spot) / 64 % 8] ^= 1 << (spot % 64);
             });
-            least_boxes = least_boxes.min(image.key);
+            min_boxes = min_boxes.min(image.key);
         }
         let player = key.field(0, self.player_bits) as usize;
         let images = self.images.iter().zip(&self.cell_images);
         let whole_keys =
             images
-                .filter(|(image, _)| image.key == least_boxes)
+                .filter(|(image, _)| image.key == min_boxes)
                 .map(|(image, spots)| {
                     let lowest =
                         lowest_reached(self.layout, &self.floor, &image.bits, spots[player]);
-                    least_boxes.with_low(self.player_bits, self.cell_of_spot[lowest].into())
+                    min_boxes.with_low(self.player_bits, self.cell_of_spot[lowest].into())
                 });
         whole_keys.fold(key, K::min)
     }
@@ -134,7 +134,7 @@ impl<K: Key> Expander<K> for Folding<K> {
                 range: KeyRange::ALL,
                 capacity: usize::MAX,
                 spill: &mut |_| Ok(()),
-                pace: sink.pace,
+                limits: sink.limits,
             };
             self.expander.expand(parents, &mut unfolded)?;
             for &child in &self.children {

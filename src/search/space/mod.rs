@@ -15,14 +15,15 @@ pub use cells::CellExpander;
 
 use super::layers::Expander;
 use crate::board::{Board, Cell, Packing, Position, Push, Side, WALL, Walker};
+use crate::heuristics::{BoundRules, Geometry};
 use crate::level::Direction;
-use crate::prune::{BoundRules, BoxMoves, CellFreeze, Geometry, Rules};
+use crate::pruning::{BoxMoves, CellFreeze, Rules};
 use crate::store::{Key, encoding};
 
 /// The widest key that the bitboard code is compiled for.
 const DENSE_KEY_BITS: usize = 256;
 /// The most cells, over all classes of numbered boxes, that get dead squares of their own.
-const MOST_CLASS_CELLS: usize = 1 << 18;
+const MAX_CLASS_CELLS: usize = 1 << 18;
 
 /// The code that makes a state's children. All give the same keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +81,7 @@ impl Space {
         }
         let classes = board.classes.len();
         let apart = board.classes.iter().filter(|_| {
-            rules.dead_squares && classes > 1 && classes * board.cell_count() <= MOST_CLASS_CELLS
+            rules.dead_squares && classes > 1 && classes * board.cell_count() <= MAX_CLASS_CELLS
         });
         let class_moves = apart
             .map(|class| BoxMoves::for_boxes(&board, true, class.clone()))
@@ -112,18 +113,12 @@ impl Space {
     }
 
     #[inline(always)]
-    pub(super) fn allows(
-        &self,
-        side: Side,
-        index: usize,
-        from: Cell,
-        direction: Direction,
-    ) -> bool {
+    pub fn allows(&self, side: Side, index: usize, from: Cell, direction: Direction) -> bool {
         self.moves_of(index).allows(side, from, direction)
     }
 
     /// Whether the move that ended on `moved` has frozen a box off its target.
-    pub(super) fn is_frozen(&self, freeze: &mut CellFreeze, walker: &Walker, moved: Cell) -> bool {
+    pub fn is_frozen(&self, freeze: &mut CellFreeze, walker: &Walker, moved: Cell) -> bool {
         self.rules.freeze && freeze.is_dead(&self.board, &self.moves, walker, Some(moved))
     }
 
@@ -154,7 +149,7 @@ impl Space {
     }
 
     /// The positions that `side` starts from, one for each region of the player.
-    pub(super) fn root_positions(&self, side: Side) -> Vec<Position> {
+    pub fn root_positions(&self, side: Side) -> Vec<Position> {
         let (board, mut walker) = (&self.board, Walker::new(&self.board));
         if side == Side::Forward {
             return vec![board.start.clone()];
@@ -188,7 +183,7 @@ impl Space {
     }
 
     /// The player's field in the first key of a search by steps.
-    pub(super) fn first_step_cell(&self) -> u64 {
+    pub fn first_step_cell(&self) -> u64 {
         let copy = usize::from(self.puzzle.must_push) * self.board.cell_count();
         copy as u64 + u64::from(self.board.start.player)
     }
@@ -261,12 +256,12 @@ impl Space {
 /// about as far along then lie together in key order, which makes tables smaller and lets a merge
 /// skip more of the old layers.
 fn sort_by_progress(board: &Arc<Board>, cells: &mut [Cell]) {
-    const MOST_SAMPLES: usize = 32;
+    const MAX_SAMPLES: usize = 32;
     let mut progress = vec![0i32; board.cell_count()];
     let mut walker = Walker::new(board);
     for (side, sign) in [(Side::Forward, 1), (Side::Backward, -1)] {
         let ends = board.source(side);
-        for &end in ends.iter().step_by(ends.len().div_ceil(MOST_SAMPLES)) {
+        for &end in ends.iter().step_by(ends.len().div_ceil(MAX_SAMPLES)) {
             walker.measure(end, WALL);
             for &cell in &*cells {
                 progress[usize::from(cell)] += sign * walker.steps_to(cell).map_or(0, i32::from);

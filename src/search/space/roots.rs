@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Metric, Space};
 use crate::board::{Cell, Side, WALL, Walker};
-use crate::prune::CellFreeze;
+use crate::pruning::CellFreeze;
 use crate::search::layers::{Expander, Flow, Sink};
 use crate::store::Key;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Space;
 use crate::board::{Cell, Position, Side, Walker};
 use crate::level::Direction;
-use crate::prune::CellFreeze;
+use crate::pruning::CellFreeze;
 use crate::search::layers::{Expander, Flow, Sink};
 use crate::store::Key;
 

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use crate::search::Pace;
 use crate::search::layers::{
-    Crew, Expander, Expanders, Flow, Grown, Growth, Halt, Recipe, Sieve, Sink,
+    Expander, Expanders, Flow, Grown, Growth, Halt, MergeRules, Recipe, Sink, Workers,
 };
 use crate::store::{Codec, KeyRange, MemoryPlan, Reservation, Table, TableKind, TableWriter};
 use crate::testing::{ScratchStore, cramped_plan, roomy_plan};
+use crate::work::Limits;
 
 const PARENTS: u64 = 400;
 
@@ -67,7 +68,7 @@ impl Expander<u64> for Numbers {
 
 struct Setting {
     scratch: ScratchStore,
-    pace: Pace<'static>,
+    limits: Limits<'static>,
     meeting: Vec<u64>,
     stops_every: u64,
     _ballast: Option<(Table<u64>, Reservation)>,
@@ -77,9 +78,9 @@ impl Setting {
     fn new(plan: MemoryPlan, disk_bytes: u64, pauses: bool) -> Self {
         Self {
             scratch: ScratchStore::new(plan, disk_bytes),
-            pace: Pace {
+            limits: Limits {
                 pause_at: pauses.then(Instant::now),
-                ..Pace::unlimited()
+                ..Limits::unlimited()
             },
             meeting: Vec::new(),
             stops_every: u64::MAX,
@@ -91,7 +92,7 @@ impl Setting {
     fn grow(&self) -> (BTreeSet<u64>, u64) {
         let inputs = ScratchStore::new(
             MemoryPlan {
-                most_block_keys: 8,
+                max_block_keys: 8,
                 ..roomy_plan(1)
             },
             u64::MAX,
@@ -103,13 +104,13 @@ impl Setting {
         let meeting = table(&self.meeting);
         let recipe = Recipe {
             parents: &table(&Vec::from_iter(parents())),
-            sieve: Sieve {
+            rules: MergeRules {
                 without: earlier.iter().collect(),
                 meeting: Some(&meeting),
-                ..Sieve::open()
+                ..MergeRules::open()
             },
-            most_parents: u64::MAX,
-            pace: &self.pace,
+            max_parents: u64::MAX,
+            limits: &self.limits,
             reached: &AtomicU64::new(0),
         };
         let expansions = Arc::new(AtomicU64::new(0));
@@ -120,10 +121,13 @@ impl Setting {
                 stops_every,
             })
         });
-        let mut crew = Crew::new(Arc::clone(&self.scratch.store), Arc::default());
+        let mut workers = Workers::new(Arc::clone(&self.scratch.store), Arc::default());
         let mut growth = Growth::new(0.0);
         let keys = loop {
-            match growth.advance(&recipe, &mut expanders, &mut crew).unwrap() {
+            match growth
+                .advance(&recipe, &mut expanders, &mut workers)
+                .unwrap()
+            {
                 Grown::Layer(layer) => break keys_of(&layer),
                 Grown::Met(key) => break BTreeSet::from([key]),
                 Grown::Paused => {}
@@ -179,7 +183,7 @@ fn many_runs_are_compacted_into_few_files() {
         assert_eq!(setting.grow(), (new_children(), PARENTS));
         let files = setting.scratch.file_use();
         assert!(files.created > 40, "{files:?}");
-        assert!(pauses || files.most_at_once < 16, "{files:?}");
+        assert!(pauses || files.max_at_once < 16, "{files:?}");
     }
 }
 

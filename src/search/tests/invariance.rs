@@ -6,12 +6,13 @@ use std::time::Instant;
 use super::EVERY_DIRECTION;
 use crate::board::Side;
 use crate::level::Level;
-use crate::search::{Kernel, Pace};
+use crate::search::Kernel;
 use crate::store::{MemoryPlan, StoreError};
 use crate::testing::levels::{Sample, padded_rooms, rooms, samples, shipped};
 use crate::testing::{
     EVERY_KEY_WIDTH, EVERY_RULE_SET, Finding, Trial, cramped_plan, flip_bit, roomy_plan,
 };
+use crate::work::Limits;
 
 /// Deals the directions and the rules out to the samples, since all pairs would take too long.
 fn varied(
@@ -42,20 +43,20 @@ fn open_hall() -> Level {
 }
 
 /// Also returns the number of pauses.
-fn run_in_slices(trial: &Trial, level: &Level, pace: &Pace) -> (Finding, usize) {
+fn run_in_slices(trial: &Trial, level: &Level, limits: &Limits) -> (Finding, usize) {
     let mut search = trial.start(level);
     for pauses in 0..1_000_000 {
-        if let Some(finding) = search.advance(pace).unwrap() {
+        if let Some(finding) = search.advance(limits).unwrap() {
             return (finding, pauses);
         }
     }
     panic!("the search makes no progress: {trial:?}");
 }
 
-fn always_due() -> Pace<'static> {
-    Pace {
+fn always_due() -> Limits<'static> {
+    Limits {
         pause_at: Some(Instant::now()),
-        ..Pace::unlimited()
+        ..Limits::unlimited()
     }
 }
 
@@ -79,9 +80,9 @@ fn every_kernel_makes_the_same_search() {
 fn every_key_width_makes_the_same_search() {
     for (sample, trial) in varied(samples().step_by(5)) {
         let expected = trial.run(&sample.level);
-        for least_key_bits in EVERY_KEY_WIDTH {
+        for min_key_bits in EVERY_KEY_WIDTH {
             let trial = Trial {
-                least_key_bits,
+                min_key_bits,
                 ..trial
             };
             assert_eq!(
@@ -100,7 +101,7 @@ fn spilling_everything_makes_the_same_search_and_leaves_nothing() {
     for (number, (sample, trial)) in varied(samples().step_by(2)).enumerate() {
         let cramped = Trial {
             plan: cramped_plan([1, 3][number / 4 % 2], 128),
-            least_key_bits: EVERY_KEY_WIDTH[if number < 10 { number % 5 } else { 0 }],
+            min_key_bits: EVERY_KEY_WIDTH[if number < 10 { number % 5 } else { 0 }],
             ..trial
         };
         let mut search = cramped.start(&sample.level);
@@ -175,13 +176,13 @@ fn a_small_search_writes_no_file_and_needs_no_disk() {
 
 #[test]
 fn a_pause_or_a_stop_after_every_step_makes_the_same_search() {
-    let stopping = Pace {
+    let stopping = Limits {
         stop: &AtomicBool::new(true),
-        ..Pace::unlimited()
+        ..Limits::unlimited()
     };
     for (sample, trial) in varied(rooms().iter().take(24)) {
         let expected = trial.run(&sample.level);
-        for (pace, plan, kernel) in [
+        for (limits, plan, kernel) in [
             (always_due(), cramped_plan(1, 128), Kernel::Fastest),
             (stopping, roomy_plan(3), Kernel::CellByCell),
         ] {
@@ -190,7 +191,7 @@ fn a_pause_or_a_stop_after_every_step_makes_the_same_search() {
                 kernel,
                 ..trial
             };
-            let (finding, pauses) = run_in_slices(&trial, &sample.level, &pace);
+            let (finding, pauses) = run_in_slices(&trial, &sample.level, &limits);
             assert_eq!(finding, expected, "{trial:?}{}", sample.drawing());
             assert!(pauses > 0);
         }
@@ -204,14 +205,14 @@ fn the_limit_on_work_is_exact_and_its_lower_bound_is_true() {
         let expected = trial.run(&sample.level);
         let needed = expected.expanded.forward + expected.expanded.backward;
         let mut search = trial.start(&sample.level);
-        for most_expanded in (0..needed).step_by(needed as usize / 20 + 1) {
-            let pace = Pace {
-                most_expanded,
-                ..Pace::unlimited()
+        for max_expanded in (0..needed).step_by(needed as usize / 20 + 1) {
+            let limits = Limits {
+                max_expanded,
+                ..Limits::unlimited()
             };
-            assert_eq!(search.advance(&pace).unwrap(), None);
+            assert_eq!(search.advance(&limits).unwrap(), None);
             let report = search.report();
-            assert_eq!(report.expanded(), most_expanded);
+            assert_eq!(report.expanded(), max_expanded);
             assert!(
                 report.lower_bound <= sample.fewest_pushes.unwrap_or(u64::MAX),
                 "{}",
@@ -219,9 +220,9 @@ fn the_limit_on_work_is_exact_and_its_lower_bound_is_true() {
             );
             stops += 1;
         }
-        let just_enough = Pace {
-            most_expanded: needed,
-            ..Pace::unlimited()
+        let just_enough = Limits {
+            max_expanded: needed,
+            ..Limits::unlimited()
         };
         assert_eq!(
             search.advance(&just_enough).unwrap(),
@@ -238,7 +239,7 @@ fn a_short_disk_gives_the_same_search_in_passes_or_no_answer() {
     let level = open_hall();
     let plan = |threads| MemoryPlan {
         fan_in: 128,
-        most_block_keys: 16,
+        max_block_keys: 16,
         ..cramped_plan(threads, 128)
     };
     let trial = Trial {
@@ -249,7 +250,7 @@ fn a_short_disk_gives_the_same_search_in_passes_or_no_answer() {
     let mut unlimited = trial.start(&level);
     let expected = unlimited.finish();
     // One thread repeats its writes exactly, so under this it can only finish in passes.
-    let in_one_pass = unlimited.scratch.file_use().most_bytes;
+    let in_one_pass = unlimited.scratch.file_use().max_bytes;
 
     for threads in [1, 3] {
         let trial = Trial {
@@ -267,7 +268,7 @@ fn a_short_disk_gives_the_same_search_in_passes_or_no_answer() {
     .start(&level);
     for _ in 0..2 {
         assert!(matches!(
-            starved.advance(&Pace::unlimited()),
+            starved.advance(&Limits::unlimited()),
             Err(StoreError::DiskLimit)
         ));
         assert!((2..=expected.lower_bound).contains(&starved.report().lower_bound));
@@ -282,16 +283,16 @@ fn damaged_layers_end_the_search_with_an_error() {
         ..Trial::default()
     }
     .start(&level);
-    let pace = Pace {
-        most_expanded: 500,
-        ..Pace::unlimited()
+    let limits = Limits {
+        max_expanded: 500,
+        ..Limits::unlimited()
     };
-    assert_eq!(search.advance(&pace).unwrap(), None);
+    assert_eq!(search.advance(&limits).unwrap(), None);
     for path in search.scratch.files() {
         flip_bit(&path, 0);
     }
     assert!(matches!(
-        search.advance(&Pace::unlimited()),
+        search.advance(&Limits::unlimited()),
         Err(StoreError::Damaged { .. })
     ));
 }

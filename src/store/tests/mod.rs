@@ -52,10 +52,10 @@ fn read<K: Key>(table: &Table<K>, range: KeyRange<K>) -> Result<Vec<K>> {
     Ok(keys)
 }
 
-fn on_disk(most_block_keys: usize) -> ScratchStore {
+fn on_disk(max_block_keys: usize) -> ScratchStore {
     ScratchStore::new(
         MemoryPlan {
-            most_block_keys,
+            max_block_keys,
             ..cramped_plan(1, 1 << 20)
         },
         u64::MAX,

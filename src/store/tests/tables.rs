@@ -123,7 +123,7 @@ fn a_dropped_table_gives_back_its_budgets_and_its_file() {
         let scratch = ScratchStore::new(
             MemoryPlan {
                 resident_bytes,
-                most_block_keys: 50,
+                max_block_keys: 50,
                 ..roomy_plan(1)
             },
             u64::MAX,
@@ -158,7 +158,7 @@ fn a_table_over_a_limit_is_refused_and_leaves_nothing() {
     for plan in [
         cramped_plan(1, 4096),
         MemoryPlan {
-            most_block_keys: 5,
+            max_block_keys: 5,
             ..roomy_plan(1)
         },
     ] {

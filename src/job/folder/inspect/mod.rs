@@ -19,11 +19,12 @@ use super::journal::Journal;
 use super::manifest::Manifest;
 use super::open::read_levels;
 use super::{Checkpoint, layout};
+use crate::config::Config;
 use crate::format::Entry;
-use crate::job::config::Config;
 use crate::job::record::Record;
-use crate::job::{Answer, BoundsAt, JobError, Limit, Progress, Result, Selection, Source, history};
+use crate::job::{BoundsAt, Progress, Result, Selection, Source, history};
 use crate::search::Report;
+use crate::solver::{Answer, JobError, Limit};
 
 /// Before each further look at a running job. A writer that makes or removes the whole folder
 /// leaves it incomplete for a moment.

@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::format::{Entry, StoredSolution};
+use crate::job::Source;
 use crate::job::record::Record;
-use crate::job::{JobError, Source};
 use crate::level::Level;
+use crate::solver::JobError;
 use crate::store::{Result, StoreError};
 
 /// How the title of a solution ends if this program found it.

@@ -3,10 +3,10 @@
 
 use std::hint::select_unpredictable;
 
-use super::tables::Tables;
+use super::tables::BitTables;
 use crate::board::{Bits, LANES, Lanes, Side};
 use crate::level::Direction;
-use crate::prune::BitFreeze;
+use crate::pruning::BitFreeze;
 use crate::search::layers::{Flow, Sink};
 use crate::search::space::cpu::HotLoop;
 use crate::store::Key;
@@ -17,7 +17,7 @@ const GROUP: usize = 2 * LANES;
 const MOVE_BITS: usize = 11;
 
 /// The room that the moves of one group can take, with what is written past their end.
-pub fn most_moves(boxes: usize) -> usize {
+pub fn max_moves(boxes: usize) -> usize {
     GROUP * boxes * 4 + LANES
 }
 
@@ -57,7 +57,7 @@ struct InLanes<const N: usize, L> {
 }
 
 pub struct Batch<'a, 'b, K, const N: usize> {
-    pub tables: &'a Tables<K, N>,
+    pub tables: &'a BitTables<K, N>,
     pub recent: &'a mut [Recent<K, N>],
     pub moves: &'a mut [u16],
     pub candidates: &'a mut [Candidate<K>],
@@ -103,7 +103,7 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         parents: &[K],
         group: &mut [Boxes<K, N>; GROUP],
     ) -> [[Bits<N>; LANES]; GROUP / LANES] {
-        let Tables {
+        let BitTables {
             alone,
             spot_of_cell,
             spot_of_key_bit,
@@ -213,7 +213,7 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         first: usize,
         count: usize,
     ) {
-        let Tables {
+        let BitTables {
             moves,
             alone,
             cell_of_spot,

@@ -10,7 +10,7 @@ mod tables;
 use std::sync::Arc;
 
 use batch::{Batch, Candidate, Recent};
-use tables::Tables;
+use tables::BitTables;
 
 use super::Space;
 use super::cpu::{Features, HotLoop};
@@ -43,7 +43,7 @@ pub fn expander<K: Key>(
 }
 
 struct Dense<K, const N: usize> {
-    tables: Tables<K, N>,
+    tables: BitTables<K, N>,
     recent: Vec<Recent<K, N>>,
     moves: Vec<u16>,
     candidates: Vec<Candidate<K>>,
@@ -58,9 +58,9 @@ impl<K: Key, const N: usize> Dense<K, N> {
         reorders: bool,
         features: Option<Features>,
     ) -> Box<dyn Expander<K>> {
-        let room = batch::most_moves(space.board.goals.len());
+        let room = batch::max_moves(space.board.goals.len());
         Box::new(Self {
-            tables: Tables::new(space, layout, side, reorders),
+            tables: BitTables::new(space, layout, side, reorders),
             recent: Vec::new(),
             moves: vec![0; room],
             candidates: vec![Candidate::BLANK; room],

@@ -2,7 +2,7 @@
 
 use crate::board::{Bits, Cell, Layout, Side};
 use crate::level::Direction;
-use crate::prune::{BitFreeze, Corrals, Tunnels};
+use crate::pruning::{BitFreeze, Corrals, Tunnels};
 use crate::search::Space;
 use crate::store::Key;
 
@@ -16,7 +16,7 @@ pub struct Move<K> {
     pub player: u16,
 }
 
-pub struct Tables<K, const N: usize> {
+pub struct BitTables<K, const N: usize> {
     pub moves: Vec<Move<K>>,
     /// For each spot, the set of it alone.
     pub alone: Vec<Bits<N>>,
@@ -48,7 +48,7 @@ impl<const N: usize> Reordering<N> {
     }
 }
 
-impl<K: Key, const N: usize> Tables<K, N> {
+impl<K: Key, const N: usize> BitTables<K, N> {
     pub fn new(space: &Space, layout: Layout, side: Side, reorders: bool) -> Self {
         let Space {
             board,

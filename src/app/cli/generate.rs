@@ -1,0 +1,154 @@
+//! `sokodeep generate`: new levels, each with a solution that has the fewest pushes.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::exit::{Failure, Status};
+use super::settings::Settings;
+use super::signals::Signals;
+use super::{streams, text};
+use crate::app::generate::{GenerateError, Generated, Generator, Request};
+use crate::format::{Entry, write_entry};
+use crate::job::export;
+use crate::solver::machine;
+use crate::store::StoreError;
+
+const SETTINGS: &[&str] = &["memory", "threads", "priority"];
+
+#[derive(clap::Args)]
+#[command(mut_args = Settings::only(SETTINGS))]
+pub struct Args {
+    /// The same seed and options give the same levels
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The most columns and rows, walls included; each from 5 to 32
+    #[arg(long, value_name = "WxH", default_value = "9x9", value_parser = size)]
+    size: (usize, usize),
+    /// Boxes in each level
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    boxes: usize,
+    /// How many levels to make
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    count: u64,
+    /// Pass over levels that take fewer pushes
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_pushes: u64,
+    /// Changes to try on each room; more give deeper levels
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    tries: u64,
+    /// Pass over rooms with more positions than this
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..))]
+    max_states: u64,
+    /// Write to this file, and not to standard output
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write one JSON object for each level, and not SOK
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    level: usize,
+    title: &'a str,
+    seed: u64,
+    rows: Vec<String>,
+    boxes: usize,
+    pushes: u64,
+    moves: u64,
+    solution: String,
+}
+
+fn size(text: &str) -> Result<(usize, usize), &'static str> {
+    let sides = text.split_once(['x', 'X']);
+    sides
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()))
+        .ok_or("expected a width and a height, such as 10x8")
+}
+
+pub fn run(args: &Args) -> Result<Status, Failure> {
+    let config = args.settings.heed(SETTINGS)?;
+    let resources = machine::Resources::resolve(&config, Path::new("."), 0);
+    let request = Request {
+        seed: args.seed,
+        width: args.size.0,
+        height: args.size.1,
+        boxes: args.boxes,
+        min_pushes: args.min_pushes,
+        tries: args.tries,
+        max_states: args.max_states,
+    };
+    let signals = Signals::install()?;
+    let failure = |error, made| failure(&error, made, args.count, &signals);
+    machine::return_freed_memory();
+    let memory = machine::memory_left(resources.memory);
+    let mut generator = Generator::new(request, memory, resources.threads, signals.flag())
+        .map_err(|error| failure(error, 0))?;
+    let check = if args.json {
+        export::check_writable
+    } else {
+        export::check
+    };
+    args.output.as_deref().map_or(Ok(()), check)?;
+    // Without a first level, a file that is there already stays as it is.
+    let first = generator.next_level().map_err(|error| failure(error, 0))?;
+    let mut ending = Ok(Status::Success);
+    let write = |out: &mut dyn Write| {
+        write_level(out, first, args)?;
+        for made in 1..args.count {
+            match generator.next_level() {
+                Ok(next) => write_level(out, next, args)?,
+                Err(error) => {
+                    ending = Err(failure(error, made));
+                    break;
+                }
+            }
+        }
+        out.flush()
+    };
+    match &args.output {
+        Some(path) => streams::write_in_turn(path, &signals, || {
+            export::write_whole(path, |out| {
+                Ok(write(out).map_err(StoreError::io("write", path))?)
+            })
+        })?,
+        None => signals
+            .unless_stuck(|| write(&mut io::stdout().lock()))
+            .map_err(Failure::output)?,
+    }
+    ending
+}
+
+fn write_level(mut out: &mut dyn Write, made: Generated, args: &Args) -> io::Result<()> {
+    let metrics = made.solution.metrics();
+    if !args.json {
+        let entry = Entry::of_level(made.number, made.title, made.level);
+        let title = "Solution with the fewest pushes".to_owned();
+        return write_entry(&mut out, &entry, &[(title, &made.solution)]);
+    }
+    let line = Line {
+        level: made.number,
+        title: &made.title,
+        seed: args.seed,
+        rows: made.level.rows(),
+        boxes: args.boxes,
+        pushes: metrics.pushes,
+        moves: metrics.moves,
+        solution: made.solution.lurd(),
+    };
+    writeln!(out, "{}", serde_json::to_string(&line)?)
+}
+
+fn failure(error: &GenerateError, made: u64, count: u64, signals: &Signals) -> Failure {
+    let status = match error {
+        GenerateError::Usage(_) => return Failure::usage(error),
+        GenerateError::Internal(_) => Status::Fault,
+        _ => signals.received().map_or(Status::Limit, Status::Signal),
+    };
+    let wanted = text::counted(count, "level", "levels");
+    Failure::new(status, format_args!("made {made} of {wanted}: {error}"))
+}

@@ -1,0 +1,151 @@
+//! What a command reads: a file, standard input or the clipboard, and given moves.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::exit::Failure;
+use super::{clipboard, text};
+use crate::format::{Encoding, Entry, moves_in_file, parse_lurd};
+use crate::job::{Source, export};
+use crate::solver::JobError;
+
+/// A file of moves is read whole, so its size is bounded.
+const MAX_MOVES_FILE_BYTES: u64 = 32 << 20;
+
+/// Where the levels come from, and how they are read.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Levels {
+    #[command(flatten)]
+    origin: Origin,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Origin {
+    /// An XSB, SOK, SLC or LAB file, or - for standard input
+    file: Option<PathBuf>,
+    /// Read the levels from the clipboard, in place of FILE
+    #[arg(long, conflicts_with = "encoding")]
+    clipboard: bool,
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Reading {
+    /// The encoding of the levels, such as gbk or windows-1251 [default: guessed]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+}
+
+impl Reading {
+    /// Opens `file`, or standard input for `-`.
+    pub fn open(self, file: &Path) -> Result<Source, Failure> {
+        let source = if is_standard_input(file) {
+            Source::read("standard input".into(), io::stdin())
+        } else {
+            Source::open(file)
+        };
+        Ok(source?.in_encoding(self.encoding))
+    }
+}
+
+impl Levels {
+    /// Those of a file or, without one, of the clipboard.
+    pub fn new(file: Option<&Path>, reading: Reading) -> Self {
+        let origin = Origin {
+            file: file.map(Into::into),
+            clipboard: file.is_none(),
+        };
+        Self { origin, reading }
+    }
+
+    pub fn open(&self) -> Result<Source, Failure> {
+        match self.file() {
+            Some(file) => self.reading.open(file),
+            None => {
+                let source = Source::read("clipboard".into(), clipboard::read()?.as_bytes())?;
+                Ok(source.in_encoding(Some(Encoding::UTF_8)))
+            }
+        }
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.origin.file.as_deref()
+    }
+
+    /// Whether writing to `path` would replace them.
+    pub fn are_in(&self, path: &Path) -> bool {
+        self.file()
+            .is_some_and(|file| export::is_same_file(path, file))
+    }
+}
+
+/// Before `output` is written over, keeps a copy of it if it is not UTF-8, and says so.
+pub fn keep_original(output: Option<&Path>, source: &Source) -> Result<(), JobError> {
+    let Some(output) = output else { return Ok(()) };
+    // The encoding that was named is that of the input, and not of another or a rewritten file.
+    let is_input = export::is_same_file(output, source.name.as_ref())
+        && output.metadata().is_ok_and(|it| it.len() == source.length);
+    if let Some(copy) = export::keep_original(output, source.encoding.filter(|_| is_input))? {
+        let (output, copy) = (output.display(), copy.display());
+        text::note(format_args!(
+            "{output} will be written as UTF-8, so the original is kept as {copy}; \
+             if titles look wrong, read that with another --encoding"
+        ));
+    }
+    Ok(())
+}
+
+pub fn is_standard_input(file: &Path) -> bool {
+    file.as_os_str() == "-"
+}
+
+/// Prints what the reader had to assume about an entry.
+pub fn print_warnings(file_name: &str, entry: &Entry) {
+    let Entry { number, line, .. } = entry;
+    for warning in &entry.warnings {
+        text::warning(format_args!(
+            "{file_name}: level {number}, line {line}: {warning}"
+        ));
+    }
+}
+
+/// The moves in a `LURD|FILE` argument.
+pub fn read_moves(argument: &Path) -> Result<String, Failure> {
+    Ok(moves_in_file(
+        &argument.display().to_string(),
+        read_moves_argument(argument)?,
+    )?)
+}
+
+/// The bytes behind a `LURD|FILE` argument. Text that is valid as moves is never a path.
+fn read_moves_argument(argument: &Path) -> Result<Vec<u8>, Failure> {
+    let literal = argument.to_string_lossy();
+    let is_path =
+        parse_lurd(&literal).is_err() && (argument.exists() || literal.contains(['/', '\\', '.']));
+    let read = |source: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        source
+            .take(MAX_MOVES_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map(|_| bytes)
+    };
+    let bytes = if is_standard_input(argument) {
+        read(&mut io::stdin())
+    } else if is_path {
+        File::open(argument).and_then(|mut file| read(&mut file))
+    } else {
+        return Ok(literal.into_owned().into_bytes());
+    };
+    let bytes = bytes.map_err(|error| Failure::fault(format!("{literal}: {error}")))?;
+    if bytes.len() as u64 > MAX_MOVES_FILE_BYTES {
+        let limit = MAX_MOVES_FILE_BYTES >> 20;
+        return Err(Failure::usage(format!(
+            "{literal}: a file of moves may have {limit} MiB at most"
+        )));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,91 @@
+//! `sokodeep library export`: levels and their known solutions as SOK.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crate::app::cli::exit::{Failure, Status};
+use crate::app::cli::input;
+use crate::app::library::Library;
+use crate::format::Entry;
+use crate::job::Selection;
+use crate::job::export::{check, is_same_file, write_header, write_whole, write_with_solutions};
+use crate::level::Solution;
+use crate::solver::JobError;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write this file's levels, as you have them, and not the library's normal forms
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    reading: input::Reading,
+    /// Only these positions in the file, or in the library, as in 3,7-9
+    #[arg(long, value_name = "LIST")]
+    level: Option<Selection>,
+    /// Write to this SOK file, and not to standard output
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
+    if args.reading.encoding.is_some() && args.file.is_none() {
+        return Err(Failure::usage("--encoding is for a file of levels"));
+    }
+    let Some(path) = &args.output else {
+        let mut out = BufWriter::new(io::stdout().lock());
+        let status = write(library, args, &mut out)?;
+        return out.flush().map(|()| status).map_err(Failure::output);
+    };
+    let is_read = |other: &Path| is_same_file(path, other);
+    if is_read(library.path()) || args.file.as_deref().is_some_and(is_read) {
+        return Err(Failure::usage(format!(
+            "{}: the export is read from this file; give another --output",
+            path.display()
+        )));
+    }
+    check(path)?;
+    let mut written = Ok(Status::Success);
+    let replaced = write_whole(path, |out| {
+        written = write(library, args, out);
+        let failed = written.as_ref().err();
+        failed.map_or(Ok(()), |failure| Err(JobError::Io(failure.message.clone())))
+    });
+    written.and_then(|status| Ok(replaced.map(|()| status)?))
+}
+
+fn write(library: &Library, args: &Args, out: &mut dyn Write) -> Result<Status, Failure> {
+    let (selection, mut status) = (args.level.as_ref(), Status::Success);
+    let source = args
+        .file
+        .as_deref()
+        .map(|file| args.reading.open(file))
+        .transpose()?;
+    if let Some(source) = &source {
+        source.check(selection)?;
+        write_header(out, "the export".as_ref(), source)?;
+    }
+    let mut text = Vec::new();
+    // By way of memory, so that a closed pipe is known for what it is.
+    let mut write_level = |entry: &Entry, solutions: &[Solution]| {
+        text.clear();
+        write_with_solutions(&mut text, "the export".as_ref(), entry, solutions)?;
+        out.write_all(&text).map_err(Failure::output)
+    };
+    let Some(source) = source else {
+        let name = library.path().display().to_string();
+        super::list::check(selection, library.count()?)?;
+        library.each(selection, |entry, known| {
+            super::warn_of(&known.doubts, &name, entry.number);
+            write_level(entry, &known.solutions)
+        })?;
+        return Ok(status);
+    };
+    for entry in source.entries(selection) {
+        let entry = entry?;
+        let known = super::check_and_look_up(library, &source.name, &entry)?;
+        if known.is_none() {
+            status = Status::Invalid;
+        }
+        write_level(&entry, &known.unwrap_or_default().solutions)?;
+    }
+    Ok(status)
+}

@@ -1,0 +1,168 @@
+//! One level's result, as JSON and for a person.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::app::cli::exit::Status;
+use crate::app::cli::explain::ExplainedPush;
+use crate::app::cli::metrics::MetricFields;
+use crate::app::cli::text::counted;
+use crate::app::cli::{explain, text};
+use crate::config::{Config, Objective};
+use crate::format::Entry;
+use crate::level::{Metrics, Solution};
+use crate::solver::{Answer, Limit, Outcome};
+
+#[derive(Serialize)]
+pub struct Line<'a> {
+    level: usize,
+    title: &'a str,
+    pub status: &'static str,
+    solution: Option<String>,
+    #[serde(flatten)]
+    metrics: MetricFields,
+    lower_bound: u64,
+    pub stop: Option<Limit>,
+    error: Option<String>,
+    seconds: f64,
+    expanded: u64,
+    stored: u64,
+    table_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Vec<ExplainedPush>>,
+}
+
+/// The word for a result, and its exit status. Without an answer, the level is invalid.
+pub fn classify(answer: Option<&Answer>) -> (&'static str, Status) {
+    let Some(Answer { outcome, .. }) = answer else {
+        return ("invalid", Status::Invalid);
+    };
+    let status = match outcome {
+        Outcome::Unsolvable => Status::Unsolvable,
+        _ => outcome.limit().map_or(Status::Success, |_| Status::Limit),
+    };
+    (outcome.name(), status)
+}
+
+impl<'a> Line<'a> {
+    pub fn new(entry: &'a Entry, answer: Option<&Answer>) -> Self {
+        let solution = answer.and_then(|answer| answer.outcome.solution());
+        let count = |pick: fn(&Answer) -> u64| answer.map_or(0, pick);
+        Self {
+            level: entry.number,
+            title: &entry.title,
+            status: classify(answer).0,
+            solution: solution.map(Solution::lurd),
+            metrics: MetricFields::of(solution),
+            lower_bound: count(|answer| answer.lower_bound),
+            stop: answer.and_then(|answer| answer.outcome.limit()),
+            error: entry.level.as_ref().err().map(ToString::to_string),
+            seconds: answer.map_or(0.0, |answer| seconds(answer.time)),
+            expanded: count(|answer| answer.expanded),
+            stored: count(|answer| answer.stored),
+            table_bytes: count(|answer| answer.table_bytes),
+            explanation: None,
+        }
+    }
+
+    /// For work that proves nothing: a solution, or why there is none.
+    pub fn unproved(
+        entry: &'a Entry,
+        solution: Result<&Solution, Option<String>>,
+        stop: Option<Limit>,
+        time: Duration,
+    ) -> Self {
+        let invalid = Self {
+            stop,
+            seconds: seconds(time),
+            ..Self::new(entry, None)
+        };
+        match solution {
+            Ok(solution) => Self {
+                status: "solved",
+                solution: Some(solution.lurd()),
+                metrics: MetricFields::of(Some(solution)),
+                ..invalid
+            },
+            Err(error) => Self { error, ..invalid },
+        }
+    }
+
+    pub fn explained(self, entry: &Entry, answer: Option<&Answer>, config: &Config) -> Self {
+        Self {
+            explanation: answer.and_then(|answer| explanation(entry, answer, config)),
+            ..self
+        }
+    }
+}
+
+pub fn bound(answer: &Answer, config: &Config) -> String {
+    match config.objective {
+        Objective::Pushes | Objective::Any => counted(answer.lower_bound, "push", "pushes"),
+        Objective::Moves => counted(answer.lower_bound, "move", "moves"),
+    }
+}
+
+fn seconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e6
+}
+
+fn explanation(entry: &Entry, answer: &Answer, config: &Config) -> Option<Vec<ExplainedPush>> {
+    let level = entry.level.as_ref().ok().filter(|_| config.explain)?;
+    Some(explain::pushes(level, answer.outcome.solution()?))
+}
+
+pub fn write_for_person(
+    out: &mut impl Write,
+    entry: &Entry,
+    answer: &Answer,
+    config: &Config,
+) -> io::Result<()> {
+    let name = text::level_name(entry.number, &entry.title);
+    let time = text::duration(answer.time.as_secs_f64());
+    let bound = bound(answer, config);
+    let stopped = |limit: &Limit| {
+        format!(
+            "stopped by {} after {time}; it needs at least {bound}",
+            text::limit_name(*limit)
+        )
+    };
+    match &answer.outcome {
+        Outcome::Optimal(solution) if solution.metrics().moves == 0 => {
+            writeln!(out, "{name}: optimal, 0 pushes: it starts solved")
+        }
+        Outcome::Optimal(solution) => writeln!(
+            out,
+            "{name}: optimal, {}, in {time}\n{}",
+            size(solution),
+            solution.lurd()
+        ),
+        Outcome::Solved(solution, None) => writeln!(
+            out,
+            "{name}: solved, {}, in {time}; not proved optimal\n{}",
+            size(solution),
+            solution.lurd()
+        ),
+        Outcome::Solved(solution, Some(limit)) => writeln!(
+            out,
+            "{name}: solved, {}; {}\n{}",
+            size(solution),
+            stopped(limit),
+            solution.lurd()
+        ),
+        Outcome::Unsolvable => writeln!(out, "{name}: unsolvable, proved in {time}"),
+        Outcome::Stopped(limit) => writeln!(out, "{name}: {}", stopped(limit)),
+    }?;
+    explanation(entry, answer, config).map_or(Ok(()), |pushes| explain::write(out, &pushes))
+}
+
+pub fn size(solution: &Solution) -> String {
+    let Metrics { pushes, moves, .. } = solution.metrics();
+    format!(
+        "{}, {}",
+        counted(pushes, "push", "pushes"),
+        counted(moves, "move", "moves")
+    )
+}

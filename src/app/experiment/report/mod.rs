@@ -1,0 +1,117 @@
+//! From the runs of an experiment to a spreadsheet and a page.
+//!
+//! The spreadsheet has every run. The page has a bounded size however many runs there are: each
+//! list and plot shows a limited number of things, and says how many it leaves out.
+
+mod disagreement;
+mod figures;
+mod page;
+pub mod plot;
+mod provenance;
+mod spreadsheet;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub use disagreement::Disagreement;
+pub use summary::{Summary, Totals};
+
+use super::result::{Results, Row, RunResult};
+use crate::job::export::write_whole;
+use crate::solver::JobError;
+use crate::store::StoreError;
+use figures::Figures;
+
+/// A run that has ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a> {
+    pub row: &'a Row,
+    pub result: &'a RunResult,
+}
+
+impl<'a> Run<'a> {
+    fn of(row: &'a Row) -> Option<Self> {
+        row.result.as_ref().map(|result| Self { row, result })
+    }
+
+    fn all(results: &'a Results) -> impl Iterator<Item = Self> {
+        results.rows.iter().filter_map(Self::of)
+    }
+}
+
+pub struct Report<'a> {
+    results: &'a Results,
+    pub summary: Summary<'a>,
+    pub disagreements: Vec<Disagreement<'a>>,
+    figures: Figures<'a>,
+}
+
+impl<'a> Report<'a> {
+    /// `compare` names the two variants of the scatter plot; without it they are the first two.
+    pub fn new(results: &'a Results, compare: Option<[&str; 2]>) -> Result<Self, JobError> {
+        let pair = match compare {
+            Some([one, other]) => Some([position(results, one)?, position(results, other)?]),
+            None => (results.variants.len() >= 2).then_some([0, 1]),
+        };
+        let summary = Summary::of(results);
+        let figures = Figures::draw(&summary, pair)
+            .map_err(|error| JobError::Internal(format!("cannot draw a plot: {error}")))?;
+        Ok(Self {
+            results,
+            summary,
+            disagreements: disagreement::find(results),
+            figures,
+        })
+    }
+
+    /// Writes the spreadsheet and the page, and gives their paths.
+    pub fn write(&self, folder: &Path) -> Result<[PathBuf; 2], JobError> {
+        Ok([
+            write_file(folder, "results.csv", |out| {
+                spreadsheet::write(self.results, out)
+            })?,
+            write_file(folder, "report.html", |out| {
+                out.write_all(page::html(self).as_bytes())
+            })?,
+        ])
+    }
+
+    /// Writes each plot of the page as an SVG file.
+    pub fn write_plots(&self, folder: &Path) -> Result<(), JobError> {
+        for figure in self.figures.all() {
+            write_file(folder, &format!("{}.svg", figure.name), |out| {
+                out.write_all(figure.svg.as_bytes())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn position(results: &Results, variant: &str) -> Result<usize, JobError> {
+    let found = results.variants.iter().position(|name| name == variant);
+    found.ok_or_else(|| {
+        let known = words::clipped(&results.variants.join("`, `"), words::SENTENCE);
+        JobError::Usage(format!(
+            "there is no variant `{variant}` to compare; the variants are `{known}`"
+        ))
+    })
+}
+
+fn write_file(
+    folder: &Path,
+    name: &str,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<PathBuf, JobError> {
+    fs::create_dir_all(folder)
+        .map_err(|error| JobError::Io(format!("cannot create {}: {error}", folder.display())))?;
+    let path = folder.join(name);
+    write_whole(&path, |out| {
+        Ok(write(out).map_err(StoreError::io("write", &path))?)
+    })?;
+    Ok(path)
+}

@@ -1,0 +1,274 @@
+//! The options. Adding one takes one declaration here.
+//!
+//! A declaration is `field: Type = default, Access, Effect;`, with `, check` before the `;` where
+//! the type alone allows too much. Its doc comment is also its help and its line in the reference.
+
+use std::time::Duration;
+
+use super::declare::{choices, options};
+use super::{Size, TimeLimits};
+use crate::format::Orders;
+use crate::heuristics::MAX_PATTERN_BOXES;
+use crate::level::Solution;
+
+options! {
+    /// Cap on the peak resident size of the whole process, mapped pages included. By default it
+    /// comes from what the machine or its cgroup grants.
+    memory: Option<Size> = None, Flag, KeepsTables;
+
+    /// Cap on the size of the tables on disk. By default 80% of the free space.
+    disk: Option<Size> = None, Flag, KeepsTables;
+
+    /// A folder on a fast local disk for short-lived runs. They count against `disk`, and a
+    /// checkpoint copies those that it needs to the job.
+    scratch: Option<String> = None, KeyOnly, KeepsTables;
+
+    /// Worker threads, from 1 to 1024. By default one for each core.
+    threads: Option<usize> = None, Flag, KeepsTables, check_threads;
+
+    /// How the command competes with other programs for the CPU and for input and output. `normal`
+    /// leaves both as inherited; `high` needs privileges.
+    priority: Priority = Priority::Normal, Flag, KeepsTables;
+
+    /// Time for each level, such as `10s`. A list such as `10s,100s,20m` gives one limit for each
+    /// pass over the levels.
+    time_limit: TimeLimits = TimeLimits::default(), Flag, KeepsTables;
+
+    /// Time for the whole run, over all its levels and passes.
+    total_time: Option<Duration> = None, Flag, KeepsTables;
+
+    /// How often a job commits its work, and so the most that a crash can lose.
+    checkpoint_every: Duration = Duration::from_secs(60), Flag, KeepsTables;
+
+    /// Stop a level after expanding this many states. Unlike a time limit, it repeats exactly: on the
+    /// same memory and without a resume, or always under `plain-bfs`.
+    max_expanded: Option<u64> = None, Flag, KeepsTables;
+
+    /// What a solution should have the fewest of.
+    objective: Objective = Objective::Pushes, Flag, ShapesSearch;
+
+    /// Find the fewest moves among all solutions with the fewest pushes, exactly. Under the `moves`
+    /// objective, the fewest pushes among those with the fewest moves.
+    choose_best: bool = false, Flag, ShapesSearch;
+
+    /// What `choose-best` has the fewest of, after pushes.
+    best_by: BestBy = BestBy::Moves, KeyOnly, ShapesSearch;
+
+    /// End with a pass that keeps pushing the same box: fewer box changes, then fewer moves, and
+    /// the same pushes.
+    optimize_moves: bool = false, Flag, ShapesSearch;
+
+    /// A level that starts solved needs at least one push.
+    start_with_end_position: bool = false, Flag, ShapesSearch;
+
+    /// A number for each box, in reading order, in place of the file's `boxorder`. A box must end
+    /// on a goal with its number.
+    box_order: Vec<u64> = Vec::new(), Flag, ShapesSearch;
+
+    /// A number for each goal, in reading order, in place of the file's `goalorder`.
+    goal_order: Vec<u64> = Vec::new(), Flag, ShapesSearch;
+
+    /// Show a solution as a numbered list of pushes too, each with the walk before it.
+    explain: bool = false, Flag, KeepsTables;
+
+    /// The order in which states are taken: `layered` is the prover, and the others are baselines
+    /// that run in memory, on one thread.
+    order: SearchOrder = SearchOrder::Layered, KeyOnly, ShapesSearch;
+
+    /// What one edge of the search is. By default, what the objective counts.
+    expansion: Expansion = Expansion::Auto, KeyOnly, ShapesSearch;
+
+    /// How `a-star` and `greedy` estimate what is left. By default `nearest-goal`.
+    estimate: Estimate = Estimate::Auto, KeyOnly, ShapesSearch;
+
+    /// Which frontiers grow: pushes from the start, pulls from the solved position, or both.
+    direction: Sides = Sides::Both, KeyOnly, ShapesSearch;
+
+    /// Never move a box to a square from which it can reach no target.
+    dead_squares: bool = true, KeyOnly, ShapesSearch;
+
+    /// Drop states in which a box can never move again and is not on a target.
+    freeze: bool = true, KeyOnly, ShapesSearch;
+
+    /// Where the board, its goals and its boxes are symmetric, keep one of each state's images.
+    symmetry: bool = true, KeyOnly, ShapesSearch;
+
+    /// Go on from the plain search to bounds, rounds, finders and optimizers. Off, the keys from here to
+    /// `table-share` do nothing.
+    rounds: bool = true, KeyOnly, ShapesSearch;
+
+    /// Round every bound up to the parity that all solutions have.
+    parity: bool = true, KeyOnly, ShapesSearch;
+
+    /// Bound by the cheapest matching of boxes to targets; without one, a state is dead.
+    matching: bool = true, KeyOnly, ShapesSearch;
+
+    /// In the matching, take frozen boxes as walls.
+    frozen_walls: bool = true, KeyOnly, ShapesSearch;
+
+    /// The most boxes in a pattern, up to 4. Under 2 there are none.
+    pattern_boxes: usize = 4, KeyOnly, ShapesSearch, check_pattern_boxes;
+
+    /// Bound by what the boxes of a pattern cost together. Off, patterns only tell deadlocks.
+    penalties: bool = true, KeyOnly, ShapesSearch;
+
+    /// Search each closed area when it is first met, and drop states where it cannot be opened.
+    corral_deadlocks: bool = true, KeyOnly, ShapesSearch;
+
+    /// Bound by what those searches show that opening an area costs.
+    corral_penalties: bool = true, KeyOnly, ShapesSearch;
+
+    /// Where a closed area must be opened, try only the pushes into it. Forward only.
+    pi_corrals: bool = true, KeyOnly, ShapesSearch;
+
+    /// Where a box must go on through a corridor, try only that push. Forward only.
+    tunnels: bool = true, KeyOnly, ShapesSearch;
+
+    /// The most states that the plain search expands before the bounds are engaged.
+    patience: u64 = 6_000_000, KeyOnly, KeepsTables;
+
+    /// The bound of the round, until that is proved too low. By default each is chosen so that the
+    /// work grows about threefold.
+    round_bound: Option<u64> = None, KeyOnly, KeepsTables, check_round_bound;
+
+    /// The finders' share of the searching, in percent, up to 99. At 0 there are none.
+    finder_share: u64 = 35, KeyOnly, KeepsTables, check_partial_share;
+
+    /// The beam's part of the finders' share, in percent. Feature-space search has the rest.
+    beam_share: u64 = 25, KeyOnly, KeepsTables, check_share;
+
+    /// The optimizers' share of the searching, in percent, up to 99. At 0 there are none.
+    optimizer_share: u64 = 25, KeyOnly, KeepsTables, check_partial_share;
+
+    /// The most of the work that may go into building patterns, in percent.
+    table_share: u64 = 35, KeyOnly, KeepsTables, check_share;
+
+    /// Which instructions the kernels use: `portable` switches off BMI2 and AVX2. The results are
+    /// the same.
+    cpu: Cpu = Cpu::Auto, KeyOnly, KeepsTables;
+}
+
+choices! {
+    /// What a solution should have the fewest of.
+    Objective {
+        /// Pushes of a box; the player's other steps are free.
+        Pushes = "pushes",
+        /// Steps of the player, pushes included.
+        Moves = "moves",
+        /// Nothing: the first solution found, with a lower bound on the pushes.
+        Any = "any",
+    }
+
+    /// What decides between solutions with the fewest pushes.
+    BestBy {
+        /// The fewest moves; with `optimize-moves`, then the fewest box changes.
+        Moves = "moves",
+        /// The fewest box changes, then the fewest moves.
+        BoxChanges = "box-changes",
+    }
+
+    /// The order in which a search takes states.
+    SearchOrder {
+        /// Breadth first, a whole layer at a time, on disk and on every core.
+        Layered = "layered",
+        /// By the cost so far plus the estimate, which proves the optimum.
+        AStar = "a-star",
+        /// By the estimate alone, which does not.
+        Greedy = "greedy",
+    }
+
+    /// What one edge of a search is.
+    Expansion {
+        /// What the objective counts.
+        Auto = "auto",
+        /// A push, after any walk.
+        Pushes = "pushes",
+        /// A single step.
+        Steps = "steps",
+    }
+
+    /// A lower bound on the pushes left: a sum over the boxes.
+    Estimate {
+        /// The best that the order can use.
+        Auto = "auto",
+        /// Rows and columns to the nearest goal.
+        Manhattan = "manhattan",
+        /// The pushes of a lone box to the nearest goal.
+        NearestGoal = "nearest-goal",
+    }
+
+    /// The frontiers that a search grows.
+    Sides {
+        /// Whichever is cheaper at each step.
+        Both = "both",
+        /// Only pushes from the start.
+        Forward = "forward",
+        /// Only pulls from the solved position.
+        Backward = "backward",
+    }
+
+    /// How the command competes with other programs. The library's `solve` leaves that to its caller.
+    Priority {
+        /// Yields to other programs.
+        Low = "low",
+        /// As inherited.
+        Normal = "normal",
+        /// Goes before other programs, where the system permits it.
+        High = "high",
+    }
+
+    /// The instructions that the kernels may use.
+    Cpu {
+        /// The fastest that this processor has.
+        Auto = "auto",
+        /// Neither BMI2 nor AVX2.
+        Portable = "portable",
+    }
+}
+
+impl Objective {
+    /// How many a solution has of what this counts.
+    pub(crate) fn count(self, solution: &Solution) -> u64 {
+        match self {
+            Self::Pushes | Self::Any => solution.metrics().pushes,
+            Self::Moves => solution.metrics().moves,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn orders(&self) -> Orders {
+        Orders([self.box_order.clone(), self.goal_order.clone()])
+    }
+}
+
+fn at_most(value: u64, most: u64) -> Result<(), String> {
+    if value <= most {
+        Ok(())
+    } else {
+        Err(format!("expected a number from 0 to {most}"))
+    }
+}
+
+fn check_pattern_boxes(boxes: &usize) -> Result<(), String> {
+    at_most(*boxes as u64, MAX_PATTERN_BOXES as u64)
+}
+
+fn check_partial_share(share: &u64) -> Result<(), String> {
+    at_most(*share, 99)
+}
+
+fn check_round_bound(bound: &Option<u64>) -> Result<(), String> {
+    at_most(bound.unwrap_or(0), 1_000_000)
+}
+
+fn check_share(share: &u64) -> Result<(), String> {
+    at_most(*share, 100)
+}
+
+fn check_threads(threads: &Option<usize>) -> Result<(), String> {
+    match threads {
+        None | Some(1..=1024) => Ok(()),
+        Some(_) => Err("expected a number from 1 to 1024".into()),
+    }
+}

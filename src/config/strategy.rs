@@ -1,0 +1,188 @@
+//! What the settings ask of the search, in the search's own terms.
+
+use super::{BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, SearchOrder, Sides};
+use crate::board::Side;
+use crate::finders::same_box::Order;
+use crate::heuristics::{BoundRules, Distance};
+use crate::level::Level;
+use crate::pruning::Rules;
+use crate::search::{Kernel, Metric, Preference, Puzzle, Ranking};
+
+impl Config {
+    /// Refuses settings that are each valid but make no sense together.
+    pub(crate) fn check_combination(&self) -> Result<(), ConfigError> {
+        let is_layered = self.order == SearchOrder::Layered;
+        let refusals = [
+            (
+                is_layered && self.estimate != Estimate::Auto,
+                "estimate",
+                "a layered search uses none; set `order` to a-star or greedy",
+            ),
+            (
+                self.counted() == Metric::Moves && self.edges() == Metric::Pushes,
+                "expansion",
+                "a search by pushes cannot count moves",
+            ),
+            (
+                self.preference().is_some() && !(is_layered && self.bounds_objective()),
+                "choose-best",
+                "it needs a layered search by pushes",
+            ),
+        ];
+        match refusals.into_iter().find(|&(applies, ..)| applies) {
+            Some((_, key, cause)) => {
+                let value = self.to_map().remove(key).unwrap_or_default();
+                Err(ConfigError::InvalidValue {
+                    key: key.into(),
+                    value,
+                    cause: cause.into(),
+                })
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn counted(&self) -> Metric {
+        match self.objective {
+            Objective::Pushes | Objective::Any => Metric::Pushes,
+            Objective::Moves => Metric::Moves,
+        }
+    }
+
+    fn edges(&self) -> Metric {
+        match self.expansion {
+            Expansion::Auto => self.counted(),
+            Expansion::Pushes => Metric::Pushes,
+            Expansion::Steps => Metric::Moves,
+        }
+    }
+
+    /// False for layers of single steps under the pushes objective: their depth bounds the moves.
+    pub(crate) fn bounds_objective(&self) -> bool {
+        self.order != SearchOrder::Layered || self.edges() == self.counted()
+    }
+
+    pub(crate) fn puzzle(&self, level: &Level) -> Puzzle {
+        Puzzle {
+            metric: self.edges(),
+            must_push: self.start_with_end_position && level.is_solved(),
+        }
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        Rules {
+            dead_squares: self.dead_squares,
+            freeze: self.freeze,
+            pi_corrals: self.pi_corrals,
+            tunnels: self.tunnels,
+            symmetry: self.symmetry && self.preference().is_none(),
+        }
+    }
+
+    /// Bounds and finders need a start that is no goal, and a prover that counts what they do.
+    pub(crate) fn has_schedule(&self, level: &Level) -> bool {
+        let puzzle = self.puzzle(level);
+        self.rounds && self.ranking().is_none() && self.bounds_objective() && !puzzle.must_push
+    }
+
+    /// What the memory plan may divide of `bytes`. A schedule keeps a quarter for its own tables.
+    pub(crate) fn planned_memory(&self, level: &Level, bytes: u64) -> u64 {
+        if self.has_schedule(level) {
+            bytes / 4 * 3
+        } else {
+            bytes
+        }
+    }
+
+    pub(crate) fn bound_rules(&self) -> BoundRules {
+        BoundRules {
+            matching: self.matching,
+            frozen_walls: self.frozen_walls,
+            penalties: self.penalties,
+            corral_deadlocks: self.corral_deadlocks,
+            corral_penalties: self.corral_penalties,
+        }
+    }
+
+    /// Whether the prover may keep only some of the optimal solutions.
+    pub(crate) fn reorders(&self) -> bool {
+        (self.pi_corrals || self.tunnels) && self.preference().is_none()
+    }
+
+    /// The keys of the rules that a round applies.
+    pub(crate) fn round_rules(&self) -> Vec<String> {
+        let rules = [
+            ("parity", self.parity),
+            ("matching", self.matching),
+            ("frozen-walls", self.matching && self.frozen_walls),
+            ("penalties", self.penalties),
+            ("corral-deadlocks", self.corral_deadlocks),
+            (
+                "corral-penalties",
+                self.corral_deadlocks && self.corral_penalties,
+            ),
+            ("pi-corrals", self.reorders() && self.pi_corrals),
+            ("tunnels", self.reorders() && self.tunnels),
+            ("symmetry", self.rules().symmetry),
+        ];
+        let used = rules.into_iter().filter(|&(_, is_on)| is_on);
+        used.map(|(key, _)| key.into()).collect()
+    }
+
+    pub(crate) fn kernel(&self) -> Kernel {
+        match self.cpu {
+            Cpu::Auto => Kernel::Fastest,
+            Cpu::Portable => Kernel::Portable,
+        }
+    }
+
+    /// The one side that may grow, if not both.
+    pub(crate) fn only_side(&self) -> Option<Side> {
+        match self.direction {
+            Sides::Both => None,
+            Sides::Forward => Some(Side::Forward),
+            Sides::Backward => Some(Side::Backward),
+        }
+    }
+
+    /// `None` for the layered prover.
+    pub(crate) fn ranking(&self) -> Option<Ranking> {
+        match self.order {
+            SearchOrder::Layered => None,
+            SearchOrder::AStar => Some(Ranking::AStar),
+            SearchOrder::Greedy => Some(Ranking::Greedy),
+        }
+    }
+
+    pub(crate) fn distance(&self) -> Distance {
+        match self.estimate {
+            Estimate::Manhattan => Distance::Manhattan,
+            Estimate::Auto | Estimate::NearestGoal => Distance::LoneBox,
+        }
+    }
+
+    /// What choose-best minimises, if it runs.
+    pub(crate) fn preference(&self) -> Option<Preference> {
+        let preference = match self.best_by {
+            BestBy::Moves if self.optimize_moves => Preference::MovesThenBoxChanges,
+            BestBy::Moves => Preference::Moves,
+            BestBy::BoxChanges => Preference::BoxChangesThenMoves,
+        };
+        match self.objective {
+            _ if !self.choose_best => None,
+            Objective::Pushes => Some(preference),
+            Objective::Moves => self.ranking().is_none().then_some(Preference::Pushes),
+            Objective::Any => None,
+        }
+    }
+
+    /// Where moves are what counts, the final pass only breaks ties.
+    pub(crate) fn polishing_order(&self) -> Order {
+        match (self.objective, self.preference()) {
+            (Objective::Pushes | Objective::Any, None | Some(Preference::BoxChangesThenMoves)) => {
+                Order::BoxChangesThenMoves
+            }
+            _ => Order::MovesThenBoxChanges,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! A large vicinity, searched by the prover's code: sorted layers, on disk and on every core.
+//!
+//! It has a gauge of its own, and only ever gives pushes, so nothing that it finds counts as proved.
+
+use std::sync::Arc;
+
+use super::{Aim, Means};
+use crate::board::{Board, Push};
+use crate::pruning::Rules;
+use crate::search;
+use crate::search::{
+    Kernel, Metric, Prover, ProverSetup, Puzzle, Round, Space, Statistics, Verdict, Vicinity,
+};
+use crate::store::{MemoryPlan, Result, Store, StoreError};
+use crate::work::Limits;
+
+/// A pause waits for a step, so that the result does not depend on when one comes.
+const MIN_PER_STEP: u64 = 50_000;
+const MAX_PER_STEP: u64 = 500_000;
+const WORK_PER_STATE: u64 = 4;
+
+pub struct Layered {
+    prover: Box<dyn Prover>,
+    statistics: Arc<Statistics>,
+    work_each: u64,
+}
+
+pub enum Layers {
+    Unfinished,
+    Ended(Option<Vec<Push>>),
+}
+
+impl Layered {
+    /// Looks for a solution that has less than `length` of what comes first in `aim`. `None` if
+    /// the memory is too small.
+    pub fn new(
+        board: &Arc<Board>,
+        aim: Aim,
+        solutions: &[&[Push]],
+        radii: &[usize],
+        length: u64,
+        means: &Means,
+    ) -> Option<Self> {
+        let plan = MemoryPlan::new(means.bytes as u64, means.threads)?;
+        let metric = if aim == Aim::MovesThenPushes {
+            Metric::Moves
+        } else {
+            Metric::Pushes
+        };
+        let rules = Rules {
+            dead_squares: true,
+            freeze: true,
+            ..Rules::default()
+        };
+        let space = Space::new(
+            Arc::clone(board),
+            Puzzle {
+                metric,
+                must_push: false,
+            },
+            rules,
+            Kernel::Fastest,
+        );
+        let (statistics, work_each) = (
+            Arc::new(Statistics::default()),
+            WORK_PER_STATE + space.expansion_work(metric),
+        );
+        let mut prover = search::prover(ProverSetup {
+            space,
+            only: None,
+            store: Arc::new(Store::new(plan, Arc::clone(&means.folder))),
+            pool: Arc::clone(&means.pool),
+            statistics: Arc::clone(&statistics),
+        });
+        prover.set_round(Round {
+            bound: Some(length.checked_sub(1)?),
+            vicinity: Some(Arc::new(Vicinity::new(
+                board,
+                &board.start.boxes,
+                solutions,
+                radii,
+            ))),
+            ..Round::default()
+        });
+        Some(Self {
+            prover,
+            statistics,
+            work_each,
+        })
+    }
+
+    /// Returns its work too. A search that outgrows the disk ends with nothing.
+    pub fn step(&mut self, limits: &Limits) -> Result<(Layers, u64)> {
+        let before = self.statistics.expanded();
+        let max_expanded = before + (before / 16).clamp(MIN_PER_STEP, MAX_PER_STEP);
+        let layers = match self.prover.advance(&Limits {
+            max_expanded,
+            pause_at: None,
+            ..*limits
+        }) {
+            Ok(Verdict::Optimal(pushes) | Verdict::Found(pushes)) => Layers::Ended(Some(pushes)),
+            Ok(Verdict::Paused | Verdict::OutOfWork) => Layers::Unfinished,
+            Ok(Verdict::Unsolvable | Verdict::Exceeded(_))
+            | Err(StoreError::DiskLimit | StoreError::DiskFull { .. } | StoreError::MemoryLimit) => {
+                Layers::Ended(None)
+            }
+            Err(error) => return Err(error),
+        };
+        Ok((
+            layers,
+            (self.statistics.expanded() - before) * self.work_each,
+        ))
+    }
+}

@@ -1,0 +1,371 @@
+//! The search of one level, from settings to a replayed solution: prove, choose, polish.
+
+mod prior;
+mod saved;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::schedule::{Event, Schedule, Shared};
+use super::{JobError, Limit, Outcome};
+use crate::board::{Board, Push};
+use crate::config::Config;
+use crate::finders::same_box::{Effort, keep_pushing_same_box};
+use crate::level::{Level, Solution};
+use crate::search;
+use crate::search::{
+    BestFirst, BestFirstSetup, Chooser, ChooserSetup, Collected, Costs, Metric, Prover,
+    ProverSetup, Space, Statistics, Verdict,
+};
+use crate::store::{self, Store, StoreError};
+use crate::work::{Limits, ThreadPool};
+
+/// The final pass has this long even if a limit comes while it runs.
+const POLISHING_TIME: Duration = Duration::from_millis(400);
+
+pub struct Attempt<'a> {
+    level: &'a Level,
+    config: &'a Config,
+    space: Arc<Space>,
+    store: Arc<Store>,
+    pool: Arc<ThreadPool>,
+    stage: Stage,
+    /// Drives the prover, unless it runs plain.
+    schedule: Option<Schedule<'a>>,
+    /// The best solution so far.
+    pub best: Option<Solution>,
+    is_known_unsolvable: bool,
+    /// Whether [`Self::advance`] returns after each better solution, so that it can be committed.
+    pub pauses_for_solutions: bool,
+    pub statistics: Arc<Statistics>,
+}
+
+enum Stage {
+    /// Once the pushes are proved, choose-best still needs the rest of the meeting layer.
+    Proving {
+        prover: Box<dyn Prover>,
+        is_collecting: bool,
+    },
+    Choosing(Box<dyn Chooser>),
+    Baseline(Box<dyn BestFirst>),
+}
+
+enum Step {
+    Again,
+    Paused,
+    Ended(Outcome),
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(
+        level: &'a Level,
+        config: &'a Config,
+        store: Arc<Store>,
+        pool: Arc<ThreadPool>,
+    ) -> Self {
+        let statistics = Arc::new(if config.bounds_objective() {
+            Statistics::default()
+        } else {
+            Statistics::without_bound()
+        });
+        let space = Space::new(
+            Arc::new(Board::new(level)),
+            config.puzzle(level),
+            config.rules(),
+            config.kernel(),
+        );
+        let stage = {
+            let (space, statistics, only) = (space.clone(), statistics.clone(), config.only_side());
+            if let Some(ranking) = config.ranking() {
+                let (distance, counted, memory_bytes) =
+                    (config.distance(), config.counted(), store.plan.total_bytes);
+                Stage::Baseline(search::best_first(BestFirstSetup {
+                    space,
+                    ranking,
+                    distance,
+                    counted,
+                    only,
+                    memory_bytes,
+                    statistics,
+                }))
+            } else {
+                let setup = ProverSetup {
+                    space,
+                    only,
+                    store: store.clone(),
+                    pool: pool.clone(),
+                    statistics,
+                };
+                Stage::Proving {
+                    prover: search::prover(setup),
+                    is_collecting: false,
+                }
+            }
+        };
+        let shared = || Shared {
+            config,
+            space: space.by_pushes(),
+            store: store.clone(),
+            pool: pool.clone(),
+            statistics: statistics.clone(),
+        };
+        Self {
+            schedule: config.has_schedule(level).then(|| Schedule::new(shared())),
+            level,
+            config,
+            space,
+            store,
+            pool,
+            stage,
+            best: None,
+            is_known_unsolvable: false,
+            pauses_for_solutions: false,
+            statistics,
+        }
+    }
+
+    /// Searches on; `None` if the pace asked for a pause or a stop.
+    pub fn advance(&mut self, limits: &Limits) -> Result<Option<Outcome>, JobError> {
+        if let Some(outcome) = self.known_outcome(limits)? {
+            return Ok(Some(outcome));
+        }
+        loop {
+            match self.step(limits) {
+                Ok(step) => match step? {
+                    Step::Again => {}
+                    Step::Paused => return Ok(None),
+                    Step::Ended(outcome) => return Ok(Some(outcome)),
+                },
+                Err(error) => {
+                    return Ok(Some(self.stopped_by(Limit::behind(&error).ok_or(error)?)));
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, limits: &Limits) -> store::Result<Result<Step, JobError>> {
+        let verdict = match &mut self.stage {
+            Stage::Proving {
+                prover,
+                is_collecting: false,
+            } => match &mut self.schedule {
+                None => prover.advance(limits)?,
+                Some(schedule) => {
+                    match schedule.advance(&mut **prover, self.best.as_ref(), limits)? {
+                        Event::Prover(Verdict::Found(pushes)) => {
+                            return Ok(self.replay(&pushes, false).map(|better| {
+                                self.statistics
+                                    .note_best(self.config.objective.count(&better));
+                                self.best = Some(better);
+                                if self.pauses_for_solutions {
+                                    Step::Paused
+                                } else {
+                                    Step::Again
+                                }
+                            }));
+                        }
+                        Event::Prover(verdict) => verdict,
+                        Event::Closed => Verdict::Optimal(self.best_pushes()),
+                        Event::Satisfied => Verdict::Found(self.best_pushes()),
+                        Event::Stopped(limit) => {
+                            return Ok(Ok(Step::Ended(self.stopped_by(limit))));
+                        }
+                    }
+                }
+            },
+            Stage::Choosing(chooser) => chooser.advance(limits)?,
+            Stage::Baseline(search) => search.advance(limits)?,
+            Stage::Proving {
+                prover,
+                is_collecting: true,
+            } => match prover.collect_meeting(limits)? {
+                Collected::Paused => Verdict::Paused,
+                Collected::Corridor(corridor) => {
+                    let mut chooser = self.chooser(self.costs().ok_or_else(no_solution)?);
+                    chooser.start(corridor);
+                    self.stage = Stage::Choosing(chooser);
+                    return Ok(Ok(Step::Again));
+                }
+            },
+        };
+        Ok(match verdict {
+            Verdict::Optimal(pushes) if self.config.bounds_objective() => self
+                .replay(&pushes, true)
+                .map(|solution| self.found(solution, limits)),
+            Verdict::Optimal(pushes) | Verdict::Found(pushes) => {
+                self.replay(&pushes, false).map(|found| {
+                    let length = |solution: &Solution| self.config.objective.count(solution);
+                    let best = self
+                        .best
+                        .take()
+                        .filter(|best| length(best) <= length(&found))
+                        .unwrap_or(found);
+                    Step::Ended(Outcome::Solved(self.polish(best, limits), None))
+                })
+            }
+            Verdict::Unsolvable if self.best.is_none() => Ok(Step::Ended(Outcome::Unsolvable)),
+            Verdict::Unsolvable | Verdict::Exceeded(_) => {
+                Err(JobError::Internal("the search contradicts itself".into()))
+            }
+            Verdict::OutOfWork => Ok(Step::Ended(self.stopped_by(Limit::Work))),
+            Verdict::Paused => Ok(Step::Paused),
+        })
+    }
+
+    fn best_pushes(&self) -> Vec<Push> {
+        let steps = self.best.iter().flat_map(Solution::directions);
+        self.space.board.pushes_of(steps)
+    }
+
+    fn found(&mut self, solution: Solution, limits: &Limits) -> Step {
+        let is_chosen = matches!(self.stage, Stage::Choosing(_));
+        // Routes of pushes have counted the box changes themselves.
+        if is_chosen && self.config.counted() == Metric::Pushes {
+            return Step::Ended(Outcome::Optimal(solution));
+        }
+        let solution = self.polish(solution, limits);
+        if is_chosen || self.config.preference().is_none() || solution.metrics().pushes == 0 {
+            return Step::Ended(Outcome::Optimal(solution));
+        }
+        // A search that lost tables finds a solution again, and maybe a worse one.
+        let order = self.config.polishing_order();
+        let rank = |solution: &Solution| {
+            let length = self.config.objective.count(solution);
+            (length, solution.metrics().pushes, order.rank_of(solution))
+        };
+        self.best = self
+            .best
+            .take()
+            .into_iter()
+            .chain([solution])
+            .min_by_key(rank);
+        if self.costs().is_some_and(|costs| !costs.fit(&self.space)) {
+            return Step::Ended(self.stopped_by(Limit::Memory));
+        }
+        if let Stage::Proving {
+            prover,
+            is_collecting,
+        } = &mut self.stage
+        {
+            prover.start_collecting();
+            *is_collecting = true;
+        }
+        // A pause lets the job commit the solution, if a checkpoint is due.
+        if limits.is_due() {
+            Step::Paused
+        } else {
+            Step::Again
+        }
+    }
+
+    fn polish(&self, solution: Solution, limits: &Limits) -> Solution {
+        if !self.config.optimize_moves {
+            return solution;
+        }
+        let order = self.config.polishing_order();
+        let started = Instant::now();
+        let must_stop = || limits.must_stop() && started.elapsed() > POLISHING_TIME;
+        keep_pushing_same_box(self.level, &solution, order, Effort::Light, &must_stop)
+    }
+
+    fn costs(&self) -> Option<Costs> {
+        let metrics = self.best.as_ref()?.metrics();
+        Some(Costs {
+            preference: self.config.preference()?,
+            pushes: metrics.pushes,
+            moves: metrics.moves,
+            box_changes: metrics.box_changes,
+        })
+    }
+
+    fn chooser(&self, costs: Costs) -> Box<dyn Chooser> {
+        let Self {
+            space,
+            store,
+            pool,
+            statistics,
+            ..
+        } = self;
+        let setup = ChooserSetup {
+            space: space.clone(),
+            costs,
+            store: store.clone(),
+            pool: pool.clone(),
+            statistics: statistics.clone(),
+        };
+        search::chooser(setup)
+    }
+
+    /// Says that a checkpoint of the tables has met `limit`. False if no other part can go on.
+    pub fn goes_on_after(&mut self, limit: Limit) -> bool {
+        match (&mut self.schedule, &mut self.stage) {
+            (
+                Some(schedule),
+                Stage::Proving {
+                    prover,
+                    is_collecting: false,
+                },
+            ) => {
+                schedule.meet_limit(&mut **prover, limit);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the disk or the memory has changed the course of the search.
+    pub fn has_met_limit(&self) -> bool {
+        self.schedule.as_ref().is_some_and(Schedule::has_met_limit)
+    }
+
+    /// The limit to name when the time is up: more time would not help a stalled prover.
+    pub fn limit_at_time_up(&self) -> Limit {
+        let stalled_by = self.schedule.as_ref().and_then(Schedule::stalled_by);
+        stalled_by.unwrap_or(Limit::Time)
+    }
+
+    /// The outcome if `limit` ends the search now.
+    pub fn stopped_by(&self, limit: Limit) -> Outcome {
+        // The final pass gets its time after the limit.
+        let limits = Limits {
+            stop_at: Some(Instant::now()),
+            ..Limits::unlimited()
+        };
+        self.best
+            .clone()
+            .map(|best| self.polish(best, &limits))
+            .map_or(Outcome::Stopped(limit), |solution| {
+                Outcome::Solved(solution, Some(limit))
+            })
+    }
+
+    fn replay(&self, pushes: &[Push], is_proved: bool) -> Result<Solution, JobError> {
+        let wrong = |why: String| JobError::Internal(format!("the solution found is wrong: {why}"));
+        let steps = self
+            .space
+            .board
+            .route(pushes)
+            .ok_or_else(|| wrong("a push cannot be made".into()))?;
+        let solution = self
+            .level
+            .replay(steps)
+            .map_err(|why| wrong(why.to_string()))?;
+        // A solution is a fact, and an assumed bound above it is not.
+        if solution.metrics().pushes < self.statistics.assumed_bound() {
+            self.statistics.assume_bound(0);
+        }
+        if is_proved && self.config.objective.count(&solution) != self.statistics.bound() {
+            return Err(wrong("its length differs from the proved bound".into()));
+        }
+        Ok(solution)
+    }
+}
+
+fn no_solution() -> StoreError {
+    StoreError::damaged(
+        "the checkpoint".as_ref(),
+        "it has no solution to choose from",
+    )
+}
