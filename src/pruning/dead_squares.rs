@@ -14,6 +14,9 @@ use std::ops::Range;
 use crate::board::{Board, Cell, PerSide, Side, SidesOfBox};
 use crate::level::Direction;
 
+/// The most cells, over all classes of numbered boxes, that get dead squares of their own.
+const MAX_CLASS_CELLS: usize = 1 << 18;
+
 /// For each cell, a bit for each direction.
 type DirectionSets = Vec<u8>;
 
@@ -25,31 +28,38 @@ fn has(sets: &DirectionSets, cell: Cell, direction: Direction) -> bool {
 pub struct BoxMoves {
     allowed: PerSide<DirectionSets>,
     live: Vec<bool>,
+    /// For each class of numbered boxes, unless that would take too much memory.
+    by_class: Vec<BoxMoves>,
 }
 
 impl BoxMoves {
     /// Without `prune`, only walls forbid a move.
     pub fn new(board: &Board, prune: bool) -> Self {
-        Self::for_boxes(board, prune, 0..board.goals.len())
+        if !prune {
+            return Self::among(board, &vec![0b1111; board.cell_count()]);
+        }
+        let sides = SidesOfBox::new(board);
+        // The boxes at these indexes must end on the goals at the same.
+        let of_boxes = |boxes: Range<usize>| {
+            let [pushed, pulled] = Side::BOTH.map(|side| {
+                reached_places(board, &sides, side, &board.source(side)[boxes.clone()])
+            });
+            let both = pushed.iter().zip(pulled).map(|(one, other)| one & other);
+            Self::among(board, &both.collect())
+        };
+        let mut moves = of_boxes(0..board.goals.len());
+        let classes = board.classes.len();
+        if classes > 1 && classes * board.cell_count() <= MAX_CLASS_CELLS {
+            moves.by_class = board.classes.iter().cloned().map(of_boxes).collect();
+        }
+        moves
     }
 
-    /// For the boxes at these indexes, which must end on the goals at the same.
-    pub fn for_boxes(board: &Board, prune: bool, boxes: Range<usize>) -> Self {
-        let mut places = vec![0b1111; board.cell_count()];
-        if prune {
-            let sides = SidesOfBox::new(board);
-            for side in Side::BOTH {
-                let reached =
-                    reached_places(board, &sides, side, &board.source(side)[boxes.clone()]);
-                places
-                    .iter_mut()
-                    .zip(reached)
-                    .for_each(|(live, reached)| *live &= reached);
-            }
-        }
+    /// The moves from one of `places` to another.
+    fn among(board: &Board, places: &DirectionSets) -> Self {
         let allowed = |side: Side, cell: Cell| {
             Direction::ALL.into_iter().fold(0, |set, direction| {
-                let live = |cell| has(&places, cell, side.player_side(direction));
+                let live = |cell| has(places, cell, side.player_side(direction));
                 let fits = side
                     .shift(board, cell, direction)
                     .is_some_and(|shift| live(cell) && live(shift.to));
@@ -61,6 +71,17 @@ impl BoxMoves {
                 board.cells().map(|cell| allowed(side, cell)).collect()
             }),
             live: places.iter().map(|&set| set != 0).collect(),
+            by_class: Vec::new(),
+        }
+    }
+
+    /// The moves of the box at `index`. A numbered box may have fewer than any box has.
+    #[inline]
+    pub fn of_box(&self, board: &Board, index: usize) -> &Self {
+        if self.by_class.is_empty() {
+            self
+        } else {
+            &self.by_class[board.class_of(index)]
         }
     }
 

@@ -13,8 +13,6 @@ use crate::heuristics::{BoundRules, Bounds, Estimator, Geometry};
 use crate::level::{Level, Square};
 use crate::pruning::{BoxMoves, CellFreeze};
 
-/// The most cells, over all classes of numbered boxes, that get dead squares of their own.
-const MAX_CLASS_CELLS: usize = 1 << 16;
 const CACHE_BYTES: usize = 8 << 20;
 
 const NO_BOUNDS: BoundRules = BoundRules {
@@ -32,8 +30,6 @@ pub struct Referee {
     /// For each box of the board, which sorts them by number, its index in the level.
     order: Vec<usize>,
     moves: BoxMoves,
-    /// For each class of numbered boxes, unless that would take too long.
-    class_moves: Vec<BoxMoves>,
     walker: Walker,
     freeze: CellFreeze,
     /// These two are `None` on a large level. They are apart because only the first can judge
@@ -47,9 +43,6 @@ impl Referee {
         let board = Arc::new(Board::new(level));
         let squares = board.squares(level);
         let moves = BoxMoves::new(&board, true);
-        let classes = board.classes.len();
-        let are_apart = classes > 1 && classes * board.cell_count() <= MAX_CLASS_CELLS;
-        let apart = board.classes.iter().filter(|_| are_apart);
         let estimator = |rules| {
             let bounds = Bounds {
                 geometry: Geometry::new(&board, &moves, Side::Forward, rules)?,
@@ -63,9 +56,6 @@ impl Referee {
             cells: squares.iter().copied().zip(board.cells()).collect(),
             squares,
             order,
-            class_moves: apart
-                .map(|class| BoxMoves::for_boxes(&board, true, class.clone()))
-                .collect(),
             walker: Walker::new(&board),
             freeze: CellFreeze::new(&board, Side::Forward),
             corrals: estimator(BoundRules {
@@ -125,10 +115,7 @@ impl Referee {
     }
 
     fn on_dead_squares(&self, position: &Position) -> Option<Vec<Cell>> {
-        let moves_of = |index| {
-            let of_class = self.class_moves.get(self.board.class_of(index));
-            of_class.unwrap_or(&self.moves)
-        };
+        let moves_of = |index| self.moves.of_box(&self.board, index);
         let boxes = position.boxes.iter().copied().enumerate();
         let dead = boxes.filter(|&(index, cell)| !moves_of(index).is_live(cell));
         if_any(dead.map(|(_, cell)| cell).collect())

@@ -22,8 +22,6 @@ use crate::store::{Key, encoding};
 
 /// The widest key that the bitboard code is compiled for.
 const DENSE_KEY_BITS: usize = 256;
-/// The most cells, over all classes of numbered boxes, that get dead squares of their own.
-const MAX_CLASS_CELLS: usize = 1 << 18;
 
 /// The code that makes a state's children. All give the same keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +54,6 @@ pub struct Space {
     pub packing: Packing,
     pub puzzle: Puzzle,
     moves: BoxMoves,
-    /// For each class of numbered boxes, unless that would take too much memory.
-    class_moves: Vec<BoxMoves>,
     rules: Rules,
     kernel: Kernel,
     /// Those that the prover folds states by, as the image of each cell.
@@ -79,14 +75,8 @@ impl Space {
         if puzzle.must_push && puzzle.metric == Metric::Moves {
             packing.double_floor();
         }
-        let classes = board.classes.len();
-        let apart = board.classes.iter().filter(|_| {
-            rules.dead_squares && classes > 1 && classes * board.cell_count() <= MAX_CLASS_CELLS
-        });
-        let class_moves = apart
-            .map(|class| BoxMoves::for_boxes(&board, true, class.clone()))
-            .collect();
-        let is_plain = puzzle.metric == Metric::Pushes && !puzzle.must_push && classes == 1;
+        let is_plain =
+            puzzle.metric == Metric::Pushes && !puzzle.must_push && board.classes.len() == 1;
         Arc::new(Self {
             symmetries: if rules.symmetry && is_plain && fits_bitboards {
                 board.symmetries()
@@ -97,24 +87,15 @@ impl Space {
             packing,
             puzzle,
             moves,
-            class_moves,
             rules,
             kernel,
         })
     }
 
-    /// The dead squares of the box at `index`.
-    fn moves_of(&self, index: usize) -> &BoxMoves {
-        if self.class_moves.is_empty() {
-            &self.moves
-        } else {
-            &self.class_moves[self.board.class_of(index)]
-        }
-    }
-
     #[inline(always)]
     pub fn allows(&self, side: Side, index: usize, from: Cell, direction: Direction) -> bool {
-        self.moves_of(index).allows(side, from, direction)
+        let moves = self.moves.of_box(&self.board, index);
+        moves.allows(side, from, direction)
     }
 
     /// Whether the move that ended on `moved` has frozen a box off its target.

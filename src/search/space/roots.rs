@@ -30,7 +30,7 @@ impl<K: Key> Expander<K> for Roots {
         if !boxes
             .iter()
             .enumerate()
-            .all(|(index, &cell)| self.space.moves_of(index).is_live(cell))
+            .all(|(index, &cell)| moves.of_box(board, index).is_live(cell))
             || (rules.freeze && is_frozen())
         {
             return Ok(());
