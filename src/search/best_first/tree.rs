@@ -9,8 +9,8 @@ use super::{BestFirstSetup, Ranking};
 use crate::board::{Position, Push, Side};
 use crate::heuristics::NearestTarget;
 use crate::search::Metric;
-use crate::search::layers::{Expander, Halt, Sink};
-use crate::store::{Key, KeyRange, Result, StoreError};
+use crate::search::layers::{Expander, collect_children};
+use crate::store::{Key, Result, StoreError};
 use crate::work::Limits;
 
 /// The index of states is in parts, so that growing one neither stalls the search nor doubles it.
@@ -53,40 +53,18 @@ fn children<K: Key>(
     setup: &BestFirstSetup,
     limits: &Limits,
 ) -> Result<Option<Vec<K>>> {
-    let mut keys = Vec::new();
     let capacity = (setup.memory_bytes / 8) as usize / size_of::<K>();
     let mut too_many = |_: &mut Vec<K>| Err(StoreError::MemoryLimit);
-    expander.begin(1);
-    match expander.expand(
-        &[parent],
-        &mut Sink {
-            keys: &mut keys,
-            range: KeyRange::ALL,
-            capacity,
-            spill: &mut too_many,
-            limits,
-        },
-    ) {
-        Ok(()) => {
-            keys.sort_unstable();
-            Ok(Some(keys))
-        }
-        Err(Halt::Stopped) => Ok(None),
-        Err(Halt::Failed(error)) => Err(*error),
-    }
+    collect_children(expander, &[parent], capacity, &mut too_many, limits)
 }
 
 impl<K: Key> Tree<K> {
     pub fn new(setup: &BestFirstSetup, side: Side) -> Result<Self> {
         let space = &setup.space;
         let roots = |side| {
-            children(
-                &mut *space.roots(side),
-                K::ZERO,
-                setup,
-                &Limits::unlimited(),
-            )
-            .map(|roots| roots.expect("an unlimited limits never stops"))
+            let unlimited = Limits::unlimited();
+            let roots = children(&mut *space.roots(side), K::ZERO, setup, &unlimited);
+            roots.map(|roots| roots.expect("nothing stops a search without limits"))
         };
         let mut tree = Self {
             side,

@@ -15,7 +15,7 @@ mod workers;
 pub use growth::{Grown, Growth, Recipe};
 pub use merge::{MergeRules, Within};
 pub use saved::SavedGrowth;
-pub use sink::{Expander, Flow, Halt, Sink, all_children};
+pub use sink::{Expander, Flow, Halt, Sink, all_children, collect_children};
 pub use workers::{Expanders, Workers};
 
 use crate::store::{Reservation, Table};

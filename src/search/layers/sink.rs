@@ -76,7 +76,7 @@ impl<K: Key> Sink<'_, K> {
     }
 
     #[cold]
-    pub fn empty(&mut self) -> Flow {
+    fn empty(&mut self) -> Flow {
         (self.spill)(self.keys)?;
         self.keys.clear();
         Ok(())
@@ -93,18 +93,33 @@ impl<K: Key> Sink<'_, K> {
 
 /// The children of a few parents, sorted and in memory.
 pub fn all_children<K: Key>(expander: &mut dyn Expander<K>, parents: &[K]) -> Result<Vec<K>> {
-    let (mut keys, limits) = (Vec::new(), Limits::unlimited());
+    let limits = Limits::unlimited();
+    let children = collect_children(expander, parents, usize::MAX, &mut |_| Ok(()), &limits)?;
+    Ok(children.expect("nothing stops a search without limits"))
+}
+
+/// The same, but `spill` takes the children whenever there are `capacity` of them, and only the
+/// last are returned. `None` if a stop came first.
+pub fn collect_children<K: Key>(
+    expander: &mut dyn Expander<K>,
+    parents: &[K],
+    capacity: usize,
+    spill: &mut dyn FnMut(&mut Vec<K>) -> Result<()>,
+    limits: &Limits,
+) -> Result<Option<Vec<K>>> {
+    let mut keys = Vec::new();
     let mut sink = Sink {
         keys: &mut keys,
         range: KeyRange::ALL,
-        capacity: usize::MAX,
-        spill: &mut |_| Ok(()),
-        limits: &limits,
+        capacity,
+        spill,
+        limits,
     };
     expander.begin(parents.len() as u64);
-    if let Err(Halt::Failed(error)) = expander.expand(parents, &mut sink) {
-        return Err(*error);
+    match expander.expand(parents, &mut sink) {
+        Ok(()) => sort_distinct(&mut keys),
+        Err(Halt::Stopped) => return Ok(None),
+        Err(Halt::Failed(error)) => return Err(*error),
     }
-    sort_distinct(&mut keys);
-    Ok(keys)
+    Ok(Some(keys))
 }

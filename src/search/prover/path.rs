@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::Bidirectional;
 use crate::board::{Push, Side};
-use crate::search::layers::{Halt, Sink};
+use crate::search::layers::collect_children;
 use crate::store::sorted::sort_distinct;
-use crate::store::{Key, KeyRange, Result, StoreError};
+use crate::store::{Key, Result, StoreError};
 use crate::work::Limits;
 
 const GRACE: Duration = Duration::from_millis(400);
@@ -58,21 +58,9 @@ impl<K: Key> Bidirectional<K> {
             Ok(())
         };
         let limits = Limits::unlimited();
-        let mut sink = Sink {
-            keys: &mut Vec::new(),
-            range: KeyRange::ALL,
-            capacity,
-            spill: &mut look_up,
-            limits: &limits,
-        };
-        let expander = &mut self.expanders[side.opposite()].first(1)[0];
-        expander.begin(1);
-        if let Err(Halt::Failed(error)) = expander
-            .expand(&[state], &mut sink)
-            .and_then(|()| sink.empty())
-        {
-            return Err(*error);
-        }
+        let expander = &mut *self.expanders[side.opposite()].first(1)[0];
+        let last = collect_children(expander, &[state], capacity, &mut look_up, &limits)?;
+        look_up(&mut last.unwrap_or_default())?;
         least.ok_or_else(broken_path)
     }
 }
