@@ -19,6 +19,9 @@ const BUILT_IN: [(&str, &str); 3] = [
     ("plain-bfs", include_str!("../../configs/plain-bfs.toml")),
 ];
 
+/// A TOML table whose keys know their places in the text.
+pub(crate) type Keys<V> = BTreeMap<Spanned<String>, V>;
+
 /// Keeps a wrong path, such as a device or a table, from being read without end.
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -42,18 +45,18 @@ impl Config {
             return self.apply_toml(name, text);
         }
         let file = path.display().to_string();
-        match read_text(path) {
-            Ok(text) => self.apply_toml(&file, &text),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                let names = BUILT_IN.map(|(name, _)| name).join(", ");
-                let cause = format!("no such file, and the built-in configs are {names}");
-                Err(ConfigError::Unreadable { file, cause })
-            }
-            Err(error) => {
-                let cause = error.to_string();
-                Err(ConfigError::Unreadable { file, cause })
-            }
-        }
+        let text = read_text(path).map_err(|error| {
+            let names = BUILT_IN.map(|(name, _)| name).join(", ");
+            let cause = match error.kind() {
+                io::ErrorKind::NotFound => {
+                    format!("no such file, and the built-in configs are {names}")
+                }
+                _ => error.to_string(),
+            };
+            let file = file.clone();
+            ConfigError::Unreadable { file, cause }
+        })?;
+        self.apply_toml(&file, &text)
     }
 
     /// Sets the keys that `text` names and leaves the rest. Errors call the text `source_name`.
@@ -64,20 +67,17 @@ impl Config {
         let text = text.trim_start_matches('\u{feff}');
         let error_at = |offset: usize, cause: String| ConfigError::InFile {
             file: source_name.into(),
-            line: 1 + text.bytes().take(offset).filter(|&b| b == b'\n').count(),
+            line: line_at(text, offset),
             cause,
         };
-        let table: BTreeMap<Spanned<String>, toml::Value> =
-            toml::from_str(text).map_err(|error| {
-                let offset = error.span().map_or(0, |span| span.start);
-                error_at(offset, syntax_cause(text, offset, error.message()))
-            })?;
-        let mut entries = Vec::from_iter(table);
-        entries.sort_by_key(|(key, _)| key.span().start);
+        let table: Keys<toml::Value> = toml::from_str(text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            error_at(offset, syntax_cause(text, offset, error.message()))
+        })?;
 
         let mut changed = self.clone();
         let mut seen = Vec::new();
-        for (key, value) in &entries {
+        for (key, value) in in_written_order(&table) {
             changed
                 .apply_entry(key.get_ref(), value, &mut seen)
                 .map_err(|cause| error_at(key.span().start, cause))?;
@@ -117,6 +117,17 @@ impl Config {
 
 pub(crate) fn is_built_in(name: &str) -> bool {
     BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
+pub(crate) fn in_written_order<V>(keys: &Keys<V>) -> Vec<(&Spanned<String>, &V)> {
+    let mut entries = Vec::from_iter(keys);
+    entries.sort_by_key(|(key, _)| key.span().start);
+    entries
+}
+
+/// The line of a byte, from 1.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&b| b == b'\n').count()
 }
 
 /// A TOML value as it would be written after `--set KEY=`.

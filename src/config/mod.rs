@@ -21,7 +21,9 @@ use std::collections::BTreeMap;
 pub(crate) use declare::Declaration;
 pub use duration::TimeLimits;
 pub use error::ConfigError;
-pub(crate) use file::{as_text, is_built_in, read_text, syntax_cause};
+pub(crate) use file::{
+    Keys, as_text, in_written_order, is_built_in, line_at, read_text, syntax_cause,
+};
 pub(crate) use options::OPTIONS;
 pub use options::{
     BestBy, Config, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,

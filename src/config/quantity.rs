@@ -1,5 +1,6 @@
 //! A decimal number with a unit, such as `1.5G` or `0.3s`, read without floating point so that
-//! what is written reads back exactly.
+//! what is written reads back exactly. Fractions of the base unit are dropped, where `parse-size`
+//! rounds them, and a time needs no unit, where `humantime` demands one.
 
 /// More decimals than this are below the base unit of every quantity.
 const MAX_DECIMALS: usize = 18;

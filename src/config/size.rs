@@ -45,14 +45,10 @@ impl fmt::Display for Size {
             .iter()
             .find(|&&(_, unit)| self.0 >= unit && self.0.is_multiple_of(unit / 2));
         formatter.pad(&match exact {
-            Some(&(letter, unit)) => {
-                let half = if self.0.is_multiple_of(unit) {
-                    ""
-                } else {
-                    ".5"
-                };
-                format!("{}{half}{letter}", self.0 / unit)
+            Some(&(letter, unit)) if self.0.is_multiple_of(unit) => {
+                format!("{}{letter}", self.0 / unit)
             }
+            Some(&(letter, unit)) => format!("{}.5{letter}", self.0 / unit),
             None => self.0.to_string(),
         })
     }

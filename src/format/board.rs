@@ -17,20 +17,20 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn failed(problem: Problem) -> Self {
+    pub fn new(level: Result<Level, Problem>, sealed: bool) -> Self {
         Self {
-            level: Err(problem),
+            level,
             warnings: Vec::new(),
-            sealed: false,
+            sealed,
         }
     }
 
-    fn closed(level: Level) -> Self {
-        Self {
-            level: Ok(level),
-            warnings: Vec::new(),
-            sealed: true,
-        }
+    pub fn failed(problem: Problem) -> Self {
+        Self::new(Err(problem), false)
+    }
+
+    pub fn closed(level: Level) -> Self {
+        Self::new(Ok(level), true)
     }
 }
 
@@ -43,19 +43,11 @@ pub(super) fn read(lines: &[Line]) -> Reading {
         return Reading::closed(level);
     }
     if let Some(cause) = foreign::refusal_of_walls(lines) {
-        let problem = Problem::new(lines[0].number, None, cause);
-        return Reading {
-            sealed: true,
-            ..Reading::failed(problem)
-        };
+        return Reading::new(Err(Problem::new(lines[0].number, cause)), true);
     }
     if let Some(problem) = find_unknown_character(lines) {
         let rows: Vec<_> = lines.iter().map(|line| translate(&line.text)).collect();
-        let sealed = outline::is_sealed(&rows);
-        return Reading {
-            sealed,
-            ..Reading::failed(problem)
-        };
+        return Reading::new(Err(problem), outline::is_sealed(&rows));
     }
     match Rows::expand(lines) {
         Ok(rows) if rows.text.iter().any(|row| row.contains('\t')) => rows.read_with_tabs(),
@@ -69,7 +61,7 @@ pub(super) fn read(lines: &[Line]) -> Reading {
 /// The level is what the same rows give as XSB, so it can be written as that and read back.
 pub(super) fn read_marked(lines: &[Line], start: usize) -> Reading {
     let Some(drawn) = drawn_rows(lines.iter().map(|line| &line.text)) else {
-        return Reading::failed(Problem::new(start, None, "no rows"));
+        return Reading::failed(Problem::new(start, "no rows"));
     };
     let core = read(&lines[drawn]);
     if core.sealed {
@@ -77,7 +69,7 @@ pub(super) fn read_marked(lines: &[Line], start: usize) -> Reading {
     }
     match read(lines) {
         reading if reading.level.is_ok() && !outline::is_meant_as_board(lines) => {
-            Reading::failed(Problem::new(start, None, "no walls, and no box to push"))
+            Reading::failed(Problem::new(start, "no walls, and no box to push"))
         }
         reading => reading,
     }
@@ -101,11 +93,9 @@ fn find_unknown_character(lines: &[Line]) -> Option<Problem> {
     let is_known = |c| to_xsb(c).is_some() || (packed && is_packing(c));
     lines.iter().find_map(|line| {
         let (column, character) = (1..).zip(line.text.chars()).find(|&(_, c)| !is_known(c))?;
-        let cause = format!(
-            "unknown character {character:?}{}",
-            foreign::letter_hint(character)
-        );
-        Some(Problem::new(line.number, Some(column), cause))
+        let hint = foreign::letter_hint(character);
+        let cause = format!("unknown character {character:?}{hint}");
+        Some(Problem::new(line.number, cause).at_column(Some(column)))
     })
 }
 
@@ -144,10 +134,10 @@ impl Rows {
         for line in lines {
             rows.true_columns &= !line.text.contains(|c| is_packing(c) || c == '\t');
             let expanded = rle::expand(&line.text[indentation..], MAX_ITEM_BYTES)
-                .map_err(|error| Problem::new(line.number, None, error))?;
+                .map_err(|error| Problem::new(line.number, error))?;
             for row in expanded.trim_end_matches('|').split('|') {
                 if rows.text.len() == super::MAX_ITEM_LINES {
-                    return Err(Problem::new(line.number, None, "too many rows"));
+                    return Err(Problem::new(line.number, "too many rows"));
                 }
                 rows.text.push(translate(row));
                 rows.line_numbers.push(line.number);
@@ -190,13 +180,7 @@ impl Rows {
                 let row = self.text.iter().position(|row| row.contains('\t'));
                 let line = self.line_numbers[row.unwrap_or(0)];
                 let cause = "a tab of unknown width; replace it with spaces";
-                let level = Err(Problem::new(line, None, cause));
-                let warnings = Vec::new();
-                return Reading {
-                    level,
-                    warnings,
-                    ..eight
-                };
+                return Reading::new(Err(Problem::new(line, cause)), eight.sealed);
             }
         };
         let warning = format!("tabs are read as stops every {width} columns");
@@ -218,7 +202,7 @@ impl Rows {
     }
 
     fn whole(&self, cause: impl std::fmt::Display) -> Problem {
-        Problem::new(self.line_numbers[0], None, cause)
+        Problem::new(self.line_numbers[0], cause)
     }
 
     fn locate(&self, error: &LevelError) -> Problem {
@@ -231,7 +215,7 @@ impl Rows {
             _ => "",
         };
         let cause = format!("{}{hint}", error.flaw);
-        Problem::new(self.line_numbers[row - 1], column, cause)
+        Problem::new(self.line_numbers[row - 1], cause).at_column(column)
     }
 }
 
@@ -242,7 +226,7 @@ fn check_size(lines: &[Line]) -> Result<(), Problem> {
         if size > MAX_ITEM_BYTES {
             let limit = MAX_ITEM_BYTES / MIB;
             let cause = format!("the board is {} (over {limit} MiB)", RleError::TooLong);
-            return Err(Problem::new(line.number, None, cause));
+            return Err(Problem::new(line.number, cause));
         }
     }
     Ok(())

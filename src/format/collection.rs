@@ -7,7 +7,8 @@ use std::path::Path;
 use super::decode::{Decoder, Encoding};
 use super::entry::Entry;
 use super::error::{Fatal, FormatError};
-use super::kind::{Format, Head};
+use super::head::Head;
+use super::kind::Format;
 use super::lines::{Lines, Source};
 use super::{MAX_FILE_BYTES, foreign, lab, slc, sok};
 
@@ -90,8 +91,8 @@ impl Collection {
         let is_quoted = head.is_quoted();
         let declared = slc::declared_encoding(&head.lines);
         let text = Decoder::new(Cursor::new(head.bytes).chain(source), self.encoding);
-        let lines = Lines::new(text.declared_as(declared.as_deref().unwrap_or_default()))
-            .with_level_budget(self.level_budget);
+        let mut lines = Lines::new(text.declared_as(declared.as_deref().unwrap_or_default()));
+        lines.level_budget = self.level_budget;
         let mut entries: Entries = match format {
             Format::Xsb | Format::Sok => Box::new(sok::Reader::new(name, lines, is_quoted)),
             Format::Slc => Box::new(slc::Reader::new(name, lines, declared)),

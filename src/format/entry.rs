@@ -1,14 +1,11 @@
-//! One puzzle of a collection, put together from its board and the lines around it.
+//! One puzzle of a collection, with its notes and its stored moves.
 
 use super::board::Reading;
-use super::error::{InvalidLevel, Problem};
+use super::error::InvalidLevel;
 use super::kind::Format;
-use super::lurd::{looks_like_moves, resembles_moves};
-use super::numbering::order_note;
-use super::scan::Board;
-use super::shape::{Line, Shape};
-use super::title::{self, Heading};
-use super::{MovesError, notes, parse_lurd};
+use super::notes::order_note;
+use super::shape::Line;
+use super::{MovesError, parse_lurd};
 use crate::level::{Direction, Level};
 
 /// One position of a collection: a level, or the reason why its board is none.
@@ -73,21 +70,32 @@ impl Entry {
 
     /// A level that comes from no file.
     pub(crate) fn of_level(number: usize, title: String, level: Level) -> Self {
-        let reading = Reading {
-            level: Ok(level),
-            warnings: Vec::new(),
-            sealed: true,
-        };
+        let reading = Reading::closed(level);
         Self {
             title,
             ..Self::of_rows(Format::Sok, "", number, 1, Vec::new(), reading)
         }
     }
 
+    /// The level, unless it is invalid.
+    pub(crate) fn valid(&self) -> Option<&Level> {
+        self.level.as_ref().ok()
+    }
+
+    /// Why the level is invalid, if it is.
+    pub(crate) fn error(&self) -> Option<String> {
+        self.level.as_ref().err().map(ToString::to_string)
+    }
+
+    /// Its own notes, and those below its stored moves.
+    pub(super) fn all_notes(&self) -> impl Iterator<Item = &String> {
+        let stored = self.solutions.iter().flat_map(|stored| &stored.notes);
+        self.notes.iter().chain(stored)
+    }
+
     /// Roughly the bytes that its drawing and its notes take.
     pub(crate) fn text_bytes(&self) -> usize {
-        let stored = self.solutions.iter().flat_map(|stored| &stored.notes);
-        let text = self.notes.iter().chain(stored).chain(&self.invalid_text);
+        let text = self.all_notes().chain(&self.invalid_text);
         let drawing = self.level.as_ref().map_or(0, Level::drawn_squares);
         self.title.len() + drawing + text.map(String::len).sum::<usize>()
     }
@@ -135,168 +143,4 @@ pub(super) fn claims_solution(title: &str) -> bool {
     let title = title.to_lowercase();
     let games = ["snapshot", "savegame", "save game", "saved game"];
     title.contains("solution") && !games.iter().any(|word| title.contains(word))
-}
-
-/// A board whose following lines have not been read yet.
-pub(super) struct Draft {
-    pub number: usize,
-    pub heading: Heading,
-    pub board: Board,
-}
-
-impl Draft {
-    /// `inherited` are the notes of the file that say which game its boards belong to.
-    pub fn finish(self, file: &str, mut below: Vec<Line>, inherited: &[Line]) -> Entry {
-        let Board { lines, mut reading } = self.board;
-        let Heading {
-            title,
-            notes: mut above,
-            ..
-        } = self.heading;
-        let own_game = above
-            .iter()
-            .chain(&below)
-            .any(|line| notes::names_game(&line.text));
-        let applies = |line: &&Line| !(own_game && notes::names_game(&line.text));
-        above.extend(inherited.iter().filter(applies).cloned());
-        let refusal = above.iter().chain(&below).find_map(|line| {
-            notes::refusal(&line.text).map(|cause| Problem::new(line.number, None, cause))
-        });
-        reading.level = refusal.map_or(reading.level, Err);
-        let order = above
-            .iter()
-            .chain(&below)
-            .find(|line| order_note(&line.text).is_some());
-        let order_line = order.map(|line| line.number);
-
-        let mut body = Body::default();
-        let title = match take_title_below(&mut below, title.is_none()) {
-            Some(own) => {
-                let displaced = title.filter(|title| *title != own && !is_placeholder(title));
-                body.notes.extend(displaced.map(inert));
-                own
-            }
-            None => title.unwrap_or_default(),
-        };
-        body.notes.extend(above.into_iter().map(|line| line.text));
-        body.read(below);
-
-        let line = lines[0].number;
-        let mut entry = Entry {
-            title,
-            notes: body.notes,
-            solutions: body.solutions,
-            ..Entry::of_rows(Format::Sok, file, self.number, line, lines, reading)
-        };
-        if let Some(line) = order_line {
-            entry.apply_numbers(file, line);
-        }
-        entry
-    }
-}
-
-/// A title such as `'boxorder: 1'` must not change the puzzle when it becomes a note.
-fn inert(title: String) -> String {
-    if notes::changes_puzzle(&title) {
-        format!(":: {title}")
-    } else {
-        title
-    }
-}
-
-/// Whether a title says nothing, or only counts, as `Level 7` does.
-fn is_placeholder(title: &str) -> bool {
-    let number = title.strip_prefix("Level ");
-    title.is_empty() || number.is_some_and(|number| number.parse::<usize>().is_ok())
-}
-
-/// Removes a `Title:` line or, for a board without a title, a lone line directly below it.
-fn take_title_below(below: &mut Vec<Line>, untitled: bool) -> Option<String> {
-    if let Some(index) = below
-        .iter()
-        .position(|line| notes::title_value(&line.text).is_some())
-    {
-        return notes::title_value(&below.remove(index).text).map(str::to_owned);
-    }
-    let (first, rest) = below.split_first()?;
-    let next = rest.iter().find(|line| !line.is_blank());
-    let names_moves = next.is_some_and(|next| next.shape == Shape::Moves);
-    (untitled && title::may_be_title(first) && !title::announces_moves(&first.text) && !names_moves)
-        .then(|| title::clean(&below.remove(0).text).to_owned())
-}
-
-/// The notes and moves below a board.
-#[derive(Default)]
-struct Body {
-    notes: Vec<String>,
-    solutions: Vec<StoredSolution>,
-}
-
-impl Body {
-    fn read(&mut self, lines: Vec<Line>) {
-        // The last text line, held back since it may be the title of moves.
-        let mut held: Option<Line> = None;
-        let mut in_moves = false;
-        for line in lines {
-            if line.is_blank() {
-                in_moves = false;
-                continue;
-            }
-            let announced = held
-                .as_ref()
-                .is_some_and(|held| title::announces_moves(&held.text));
-            let is_moves = line.shape == Shape::Moves
-                || (line.shape == Shape::Text
-                    && (in_moves || announced)
-                    && resembles_moves(&line.text));
-            if let Some(solution) = self.solutions.last_mut().filter(|_| is_moves && in_moves) {
-                solution.moves.extend(["\n", line.text.trim()]);
-            } else if is_moves {
-                let title = held.take_if(|held| announced || title::may_be_title(held));
-                self.add_note(held.take());
-                let title = title
-                    .as_ref()
-                    .map_or("Solution", |title| solution_title(&title.text));
-                self.add_solution(title, line.number, &line.text);
-                in_moves = true;
-            } else if let Some((title, moves)) = inline_solution(&line.text) {
-                self.add_note(held.take());
-                self.add_solution(title, line.number, moves);
-                in_moves = true;
-            } else {
-                self.add_note(held.replace(line));
-                in_moves = false;
-            }
-        }
-        self.add_note(held);
-    }
-
-    fn add_note(&mut self, line: Option<Line>) {
-        let notes = match self.solutions.last_mut() {
-            Some(solution) => &mut solution.notes,
-            None => &mut self.notes,
-        };
-        notes.extend(line.map(|line| line.text));
-    }
-
-    fn add_solution(&mut self, title: &str, line: usize, moves: &str) {
-        self.solutions.push(StoredSolution {
-            title: title.to_owned(),
-            line,
-            moves: moves.trim().to_owned(),
-            notes: Vec::new(),
-        });
-    }
-}
-
-pub(super) fn solution_title(text: &str) -> &str {
-    title::clean(text).trim_end_matches([':', ' '])
-}
-
-/// The title and moves of a line such as `Solution: rrUL`.
-pub(super) fn inline_solution(text: &str) -> Option<(&str, &str)> {
-    let text = notes::without_marker(text);
-    let (title, moves) = text.split_once(':').or_else(|| text.split_once('='))?;
-    let is_moves = looks_like_moves(moves) || resembles_moves(moves);
-    (title::announces_moves(title) && is_moves).then(|| (title.trim(), moves))
 }

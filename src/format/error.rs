@@ -89,13 +89,16 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn new(line: usize, column: Option<usize>, cause: impl fmt::Display) -> Self {
-        let cause = cause.to_string();
+    pub fn new(line: usize, cause: impl fmt::Display) -> Self {
         Self {
             line,
-            column,
-            cause,
+            column: None,
+            cause: cause.to_string(),
         }
+    }
+
+    pub fn at_column(self, column: Option<usize>) -> Self {
+        Self { column, ..self }
     }
 }
 

@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use super::error::Fatal;
-use super::shape::Line;
-
-/// What other tools draw walls with.
-const WALLS: [char; 3] = ['+', 'X', '%'];
+use super::shape::{Line, wall_of_row};
 
 /// Files that are mistaken for level text, by their first bytes.
 const SIGNATURES: [(&[u8], &str); 7] = [
@@ -45,15 +42,6 @@ pub(super) fn letter_hint(character: char) -> &'static str {
         }
         _ => "",
     }
-}
-
-/// The wall of a line that is a row in another tool's letters.
-pub(super) fn wall_of_row(text: &str) -> Option<char> {
-    let text = text.trim();
-    let wall = text.chars().next().filter(|first| WALLS.contains(first))?;
-    // `X` and `XX` are more likely titles.
-    let is_row = text.len() > 2 && text.ends_with(wall);
-    (is_row && text.chars().all(|c| "+-_*@X$%&.BO ".contains(c))).then_some(wall)
 }
 
 /// Why a board is refused, if all its walls are in another tool's letters.

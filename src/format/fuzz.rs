@@ -124,7 +124,8 @@ impl Target {
     }
 }
 
-fn read(bytes: &[u8]) -> Vec<Entry> {
+/// The entries are numbered, and at most one error follows them.
+pub fn read(bytes: &[u8]) -> Vec<Entry> {
     let items: Vec<_> = Collection::from_reader("fuzz", Cursor::new(bytes.to_vec())).collect();
     assert!(!items.is_empty());
     for (number, item) in (1..).zip(&items) {
@@ -144,7 +145,7 @@ fn converted(entries: &[Entry], format: Format) -> Option<Vec<Entry>> {
 
 /// Floor, boxes and goals as seen from the player, since margins may come and go.
 fn puzzle(entry: &Entry) -> Option<[Vec<(usize, usize)>; 3]> {
-    let level = entry.level.as_ref().ok()?;
+    let level = entry.valid()?;
     let Square { x, y } = level.player();
     let place = |square: &Square| (square.x.wrapping_sub(x), square.y.wrapping_sub(y));
     let parts = [level.floor(), level.boxes(), level.goals()];
@@ -153,7 +154,7 @@ fn puzzle(entry: &Entry) -> Option<[Vec<(usize, usize)>; 3]> {
 
 fn check_levels(bytes: &[u8]) {
     let entries = read(bytes);
-    let mut levels = entries.iter().filter_map(|entry| entry.level.as_ref().ok());
+    let mut levels = entries.iter().filter_map(Entry::valid);
     let is_huge = |level: &Level| level.width() * level.height() > MAX_CONVERTED_SQUARES;
     if entries.is_empty() || levels.any(is_huge) {
         return;

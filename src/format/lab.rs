@@ -78,13 +78,13 @@ impl<'a> Parser<'a> {
             }
         }
         match self.rest.first() {
-            Some(line) => Err(Problem::new(line.number, None, "text after the last goal")),
+            Some(line) => Err(Problem::new(line.number, "text after the last goal")),
             None => Ok(maze),
         }
     }
 
     fn line(&mut self, what: &str) -> Result<&'a Line, Problem> {
-        let ends = || Problem::new(self.last_line, None, format!("the file ends before {what}"));
+        let ends = || Problem::new(self.last_line, format!("the file ends before {what}"));
         let (line, rest) = self.rest.split_first().ok_or_else(ends)?;
         self.rest = rest;
         Ok(line)
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
             '1' => Ok(b'#'),
             _ => {
                 let cause = format!("unknown character {cell:?} in {what}; LAB has only 0 and 1");
-                Err(Problem::new(line.number, None, cause))
+                Err(Problem::new(line.number, cause))
             }
         });
         Ok((line.number, tiles.collect::<Result<_, _>>()?))
@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
         let numbers: Option<Vec<_>> = words.map(|word| word.parse().ok()).collect();
         let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
         let form = if N == 1 { "" } else { ", as column and row" };
-        let wrong = || Problem::new(line.number, None, format!("expected {what}{form}"));
+        let wrong = || Problem::new(line.number, format!("expected {what}{form}"));
         Ok((line.number, numbers.ok_or_else(wrong)?))
     }
 
@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
             (b'.', 0, 0) => "; the editor leaves a goal there until it is placed",
             _ => "",
         };
-        let wrong = |why| Problem::new(line, None, format!("{what}, at {x} {y}, is {why}{hint}"));
+        let wrong = |why| Problem::new(line, format!("{what}, at {x} {y}, is {why}{hint}"));
         let tile = maze.0.get_mut(y).and_then(|(_, row)| row.get_mut(x));
         let tile = tile.ok_or_else(|| wrong("outside the maze"))?;
         *tile = match (*tile, piece) {

@@ -18,7 +18,7 @@ pub(super) struct Lines {
     pub number: usize,
     bytes: u64,
     /// The most that one level, with the text above it, may come to.
-    level_budget: u64,
+    pub level_budget: u64,
     level_bytes: u64,
 }
 
@@ -31,13 +31,6 @@ impl Lines {
             bytes: 0,
             level_budget: u64::MAX,
             level_bytes: 0,
-        }
-    }
-
-    pub fn with_level_budget(self, level_budget: u64) -> Self {
-        Self {
-            level_budget,
-            ..self
         }
     }
 

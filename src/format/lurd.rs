@@ -1,7 +1,7 @@
 //! Moves as text. Case is ignored, since files get it wrong both ways: replay finds the pushes.
 
 use super::rle::{self, RleError};
-use crate::level::Direction;
+use crate::level::{Direction, Level, Solution};
 
 const MAX_MOVES: u64 = 1 << 24;
 
@@ -12,8 +12,8 @@ pub struct MovesError(Cause);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 enum Cause {
-    #[error("character {position} of the moves is {character:?}, not one of l, u, r, d")]
-    Unknown { character: char, position: usize },
+    #[error("character {0} of the moves is {1:?}, not one of l, u, r, d")]
+    Unknown(usize, char),
     #[error("the moves hold a jump, which only reverse games have")]
     Jump,
     #[error("the moves change the pusher, as in Multiban, which is not supported")]
@@ -36,7 +36,7 @@ enum Cause {
 /// # Ok::<(), sokodeep::MovesError>(())
 /// ```
 pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
-    let (compact, counts_follow) = compact(text)?;
+    let (compact, counts_follow) = compact(text).map_err(MovesError)?;
     let letters = rle::expand(&compact, MAX_MOVES).map_err(|error| match error {
         RleError::TooLong => MovesError(Cause::TooMany),
         _ => MovesError(Cause::RunLength(error)),
@@ -48,6 +48,12 @@ pub fn parse_lurd(text: &str) -> Result<Vec<Direction>, MovesError> {
     Ok(steps)
 }
 
+/// The solution of `level` that these moves are, or why they are none.
+pub(crate) fn replay_lurd(level: &Level, moves: &str) -> Result<Solution, String> {
+    let directions = parse_lurd(moves).map_err(|error| error.to_string())?;
+    level.replay(directions).map_err(|error| error.to_string())
+}
+
 /// How many moves [`parse_lurd`] gives, without the memory for them; 0 if it gives none.
 pub(crate) fn count_moves(text: &str) -> u64 {
     let count = |(compact, _): (String, bool)| rle::expanded_length(&compact).ok();
@@ -56,7 +62,7 @@ pub(crate) fn count_moves(text: &str) -> u64 {
 }
 
 /// The letters and run lengths alone, and whether they had to be mirrored.
-fn compact(text: &str) -> Result<(String, bool), MovesError> {
+fn compact(text: &str) -> Result<(String, bool), Cause> {
     let mut compact = String::new();
     let characters = text
         .split_inclusive('\n')
@@ -64,17 +70,12 @@ fn compact(text: &str) -> Result<(String, bool), MovesError> {
     for (position, character) in (1..).zip(characters) {
         match character {
             '*' | ',' | '\u{FEFF}' => {}
-            '[' | ']' => return Err(MovesError(Cause::Jump)),
-            '{' | '}' => return Err(MovesError(Cause::Pusher)),
+            '[' | ']' => return Err(Cause::Jump),
+            '{' | '}' => return Err(Cause::Pusher),
             '0'..='9' | '(' | ')' => compact.push(character),
             _ if character.is_whitespace() => {}
             _ if Direction::from_letter(character).is_some() => compact.push(character),
-            _ => {
-                return Err(MovesError(Cause::Unknown {
-                    character,
-                    position,
-                }));
-            }
+            _ => return Err(Cause::Unknown(position, character)),
         }
     }
     let is_digit = |character: char| character.is_ascii_digit();

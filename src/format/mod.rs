@@ -2,22 +2,25 @@
 //!
 //! Reading is a pipeline that holds one level's text at a time. `decode` makes text, `lines`
 //! splits it, and `collection` hands the lines to the reader of their `kind`. In XSB and SOK,
-//! `shape` says what each line could be, `scan` finds the boards among them, and `sok` gives every
-//! board the title, notes and solutions around it. In all formats, `board` makes the level.
+//! `shape` says what each line could be, `scan` finds the boards among them, and `sok` and `draft` give
+//! every board the title, notes and solutions around it. In all formats, `board` makes the level.
 //! `convert` writes any format.
 
 mod board;
 mod collection;
 mod convert;
 mod decode;
+mod draft;
 mod entry;
 mod error;
 mod foreign;
 #[cfg(test)]
 mod fuzz;
+mod head;
 mod kind;
 mod lab;
 mod lines;
+mod loss;
 mod lurd;
 mod moves_file;
 mod notes;
@@ -36,16 +39,18 @@ mod title;
 mod write;
 
 pub use collection::Collection;
-pub(crate) use convert::{Affected, Loss, WriteError, Writer};
+pub(crate) use convert::{Affected, WriteError, Writer};
 pub(crate) use decode::{Decoder, Encoding};
 pub use entry::{Entry, StoredSolution};
 pub use error::{FormatError, InvalidLevel};
 pub(crate) use foreign::other_format;
 pub(crate) use kind::Format;
-pub(crate) use lurd::count_moves;
+pub(crate) use loss::Loss;
 pub use lurd::{MovesError, parse_lurd};
+pub(crate) use lurd::{count_moves, replay_lurd};
 pub(crate) use moves_file::moves_in_file;
-pub(crate) use numbering::Orders;
+pub(crate) use numbering::{Orders, order_notes};
+pub use printable::printable;
 pub use write::write_entry;
 pub(crate) use write::write_file_notes;
 
@@ -56,4 +61,3 @@ pub(crate) const MAX_FILE_BYTES: u64 = 256 * MIB;
 const MAX_ITEM_BYTES: u64 = 16 * MIB;
 /// The most lines in a board, or kept between two boards.
 const MAX_ITEM_LINES: usize = 250_000;
-pub use printable::printable;

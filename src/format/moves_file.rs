@@ -3,7 +3,6 @@
 use std::io::Cursor;
 
 use super::decode::Decoder;
-use super::entry::inline_solution;
 use super::error::{Fatal, FormatError};
 use super::lines::{Lines, unquoted};
 use super::lurd::{looks_like_moves, resembles_moves, without_comment};
@@ -32,7 +31,7 @@ fn read(mut lines: Lines) -> Result<String, Fatal> {
             || notes::key_and_value(line).is_some()
             || matches!(Shape::of(line), Shape::Blank | Shape::Remark)
             || (moves.is_empty() && title::announces_moves(line));
-        let more = match inline_solution(line) {
+        let more = match title::inline_solution(line) {
             Some((_, inline)) => inline,
             None if is_comment => continue,
             None if is_prose(line) => {

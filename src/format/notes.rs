@@ -76,9 +76,18 @@ pub(super) fn names_game(text: &str) -> bool {
     matches!(key_and_value(text), Some(("game" | "puzzle type", _)))
 }
 
+/// Whether a note numbers the boxes (0) or the goals (1), and its list.
+pub(super) fn order_note(text: &str) -> Option<(usize, &str)> {
+    match key_and_value(text)? {
+        ("boxorder" | "blockorder", value) => Some((0, value)),
+        ("goalorder" | "targetorder", value) => Some((1, value)),
+        _ => None,
+    }
+}
+
 /// Whether a note changes the puzzle, and so must never be left out.
 pub(super) fn changes_puzzle(text: &str) -> bool {
-    refusal(text).is_some() || super::numbering::order_note(text).is_some()
+    refusal(text).is_some() || order_note(text).is_some()
 }
 
 /// Why a note makes its board something other than plain Sokoban, if it does.

@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::error::{InvalidLevel, Problem};
-use super::notes;
+use super::notes::order_note;
 use crate::level::Level;
 
 const KEYS: [&str; 2] = ["boxorder", "goalorder"];
@@ -11,63 +11,39 @@ const KEYS: [&str; 2] = ["boxorder", "goalorder"];
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Orders(pub [Vec<u64>; 2]);
 
-/// Which of the two lists a note is, and its text.
-pub(super) fn order_note(text: &str) -> Option<(usize, &str)> {
-    match notes::key_and_value(text)? {
-        ("boxorder" | "blockorder", value) => Some((0, value)),
-        ("goalorder" | "targetorder", value) => Some((1, value)),
-        _ => None,
-    }
-}
-
 /// The notes that give a level without decoration its numbers.
-pub(super) fn order_notes(level: &Level) -> Vec<String> {
+pub(crate) fn order_notes(level: &Level) -> Vec<String> {
     if !level.is_numbered() {
         return Vec::new();
     }
     let pieces = 0..level.boxes().len();
-    let boxes: Vec<_> = pieces.clone().map(|i| level.box_number(i)).collect();
-    let goals = pieces.map(|i| level.goal_number(i)).collect();
-    let note = |(key, order): (&str, Vec<u64>)| {
-        let words: Vec<_> = order.iter().map(u64::to_string).collect();
-        format!("{key}: {}", words.join(" "))
-    };
-    KEYS.into_iter().zip([boxes, goals]).map(note).collect()
+    let boxes = note(0, pieces.clone().map(|i| level.box_number(i)));
+    vec![boxes, note(1, pieces.map(|i| level.goal_number(i)))]
+}
+
+fn note(list: usize, numbers: impl Iterator<Item = u64>) -> String {
+    let key = format!("{}:", KEYS[list]);
+    numbers.fold(key, |note, number| note + " " + &number.to_string())
 }
 
 impl Entry {
     /// Puts `orders` in the notes, in place of those of the file, and numbers the level by them.
-    pub(crate) fn renumber(&mut self, file: &str, orders: &Orders) {
-        for (list, order) in orders
-            .0
-            .iter()
-            .enumerate()
-            .filter(|(_, order)| !order.is_empty())
-        {
-            for notes in self
-                .solutions
-                .iter_mut()
-                .map(|stored| &mut stored.notes)
-                .chain([&mut self.notes])
-            {
+    pub(crate) fn renumber(&mut self, file: &str, Orders(orders): &Orders) {
+        for list in (0..KEYS.len()).filter(|&list| !orders[list].is_empty()) {
+            let stored = self.solutions.iter_mut().map(|stored| &mut stored.notes);
+            for notes in stored.chain([&mut self.notes]) {
                 notes.retain(|note| order_note(note).is_none_or(|(other, _)| other != list));
             }
-            let numbers: Vec<_> = order.iter().map(u64::to_string).collect();
-            self.notes
-                .push(format!("{}: {}", KEYS[list], numbers.join(" ")));
+            self.notes.push(note(list, orders[list].iter().copied()));
         }
-        if orders.0.iter().any(|order| !order.is_empty()) {
+        if orders.iter().any(|order| !order.is_empty()) {
             self.apply_numbers(file, self.line);
         }
     }
 
     /// Numbers the level by the notes. A fault in them is reported at `line`.
     pub(super) fn apply_numbers(&mut self, file: &str, line: usize) {
-        let Some(plain) = self
-            .misnumbered
-            .take()
-            .or_else(|| self.level.as_ref().ok().cloned())
-        else {
+        let Some(plain) = self.misnumbered.take().or_else(|| self.valid().cloned()) else {
             return;
         };
         let numbered = self.order(0).and_then(|boxes| {
@@ -81,39 +57,31 @@ impl Entry {
             InvalidLevel {
                 file: file.to_owned(),
                 number: self.number,
-                problem: Problem::new(line, None, cause),
+                problem: Problem::new(line, cause),
             }
         });
     }
 
     fn order(&self, list: usize) -> Result<Vec<u64>, String> {
         let key = KEYS[list];
-        let parse = |text: &str| {
-            let words = text
-                .split(|letter: char| letter == ',' || letter.is_whitespace())
-                .filter(|word| !word.is_empty());
-            words
-                .map(|word| {
-                    word.parse()
-                        .map_err(|_| format!("{key}: {word:?} is not a whole number"))
-                })
-                .collect::<Result<Vec<u64>, _>>()
-        };
-        let notes = self
-            .notes
-            .iter()
-            .chain(self.solutions.iter().flat_map(|stored| &stored.notes));
-        let mut orders = notes
-            .filter_map(|note| order_note(note))
-            .filter(|&(other, _)| other == list)
-            .map(|(_, text)| parse(text));
-        let first = orders.next().transpose()?.unwrap_or_default();
-        orders.try_fold(first, |first, other| {
-            if other? == first {
-                Ok(first)
-            } else {
-                Err(format!("two {key} lines differ"))
+        let mut found = None;
+        let orders = self.all_notes().filter_map(|note| order_note(note));
+        for (_, text) in orders.filter(|&(other, _)| other == list) {
+            let order = parse_order(text).map_err(|why| format!("{key}: {why}"))?;
+            if *found.get_or_insert_with(|| order.clone()) != order {
+                return Err(format!("two {key} lines differ"));
             }
-        })
+        }
+        Ok(found.unwrap_or_default())
     }
+}
+
+fn parse_order(text: &str) -> Result<Vec<u64>, String> {
+    text.split(|letter: char| letter == ',' || letter.is_whitespace())
+        .filter(|word| !word.is_empty())
+        .map(|word| {
+            word.parse()
+                .map_err(|_| format!("{word:?} is not a whole number"))
+        })
+        .collect()
 }

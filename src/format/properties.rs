@@ -1,12 +1,11 @@
 //! Seeded property tests: any input is read without a panic, and what is written reads back.
 
-use std::io::Cursor;
-
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{Collection, Entry, parse_lurd, write_entry};
+use super::fuzz::read;
+use super::{Entry, parse_lurd, write_entry};
 use crate::level::Direction;
 
 const BOARD: &str = "#####\n#@$.#\n#####";
@@ -17,12 +16,6 @@ const SNIPPETS: &[&str] = &[
     "Title: x", "Title:", "Author: y", "Comment:", "Comment-End:", "; note", "'quoted'", "prose",
     ":: hidden", "```", "boxorder: 1", "Game: Hexoban", "# heading", "é\u{1b}",
 ];
-
-fn read(bytes: Vec<u8>) -> Vec<Entry> {
-    Collection::from_reader("test", Cursor::new(bytes))
-        .flatten()
-        .collect()
-}
 
 fn config() -> ProptestConfig {
     ProptestConfig {
@@ -43,11 +36,8 @@ proptest! {
             0..120,
         ),
     ) {
-        let items: Vec<_> = Collection::from_reader("test", Cursor::new(bytes)).collect();
-        prop_assert!(!items.is_empty());
-        for (number, item) in (1..).zip(&items) {
-            prop_assert_eq!(item.as_ref().map_or(items.len(), |entry| entry.number), number);
-        }
+        let entries = read(&bytes);
+        prop_assert!(entries.is_sorted_by_key(|entry| entry.line));
     }
 
     #[test]
@@ -59,32 +49,32 @@ proptest! {
 
     #[test]
     fn a_written_collection_reads_back(lines in prop::collection::vec(select(SNIPPETS), 0..14)) {
-        let entries = read(lines.join("\n").into());
+        let entries = read(lines.join("\n").as_bytes());
         let mut written = Vec::new();
         for entry in &entries {
             write_entry(&mut written, entry, &[]).unwrap();
         }
         let essence = |entry: &Entry| {
             let moves: Vec<_> = entry.solutions.iter().map(|stored| stored.moves.clone()).collect();
-            let level = entry.level.as_ref().ok().map(|level| level.walled().into_owned());
+            let level = entry.valid().map(|level| level.walled().into_owned());
             (entry.title.clone(), level, moves, entry.notes.len())
         };
         prop_assert_eq!(
             entries.iter().map(essence).collect::<Vec<_>>(),
-            read(written).iter().map(essence).collect::<Vec<_>>()
+            read(&written).iter().map(essence).collect::<Vec<_>>()
         );
     }
 
     #[test]
     fn any_title_reads_back(title in "[#@$.*;:/'\" LRurd1B`=-]{0,6}|Title: x|Comment:") {
-        let mut entry = read(BOARD.into()).remove(0);
+        let mut entry = read(BOARD.as_bytes()).remove(0);
         entry.title = title.trim().to_owned();
         let solution = entry.level.as_ref().unwrap().replay([Direction::Right]).unwrap();
         let mut written = Vec::new();
         for _ in 0..2 {
             write_entry(&mut written, &entry, &[(title.clone(), &solution)]).unwrap();
         }
-        let entries = read(written);
+        let entries = read(&written);
         prop_assert_eq!(entries.len(), 2);
         for back in entries {
             prop_assert_eq!((&back.title, &back.level), (&entry.title, &entry.level));

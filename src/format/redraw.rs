@@ -1,8 +1,9 @@
 //! Gives an entry another drawing of its puzzle, and makes its numbers and solutions fit that.
 
 use super::entry::{Entry, StoredSolution};
-use super::numbering::{order_note, order_notes};
-use super::{notes, write};
+use super::notes::order_note;
+use super::numbering::order_notes;
+use super::{notes, replay_lurd, write};
 use crate::level::{Level, Solution};
 
 impl Entry {
@@ -22,8 +23,7 @@ impl Entry {
         self.notes.extend(order_notes(drawn));
         let mut dropped = Vec::new();
         for stored in std::mem::take(&mut self.solutions) {
-            let solution = stored.directions().ok();
-            let solution = solution.and_then(|steps| old.replay(steps).ok());
+            let solution = replay_lurd(&old, &stored.moves).ok();
             let carried = solution.and_then(|solution| carry(&old, &solution));
             match carried.filter(|carried| carried.metrics().moves > 0) {
                 Some(carried) => self.solutions.push(stored.with_moves(&carried)),

@@ -20,7 +20,7 @@ pub(super) enum RleError {
 }
 
 enum Token {
-    Run(u64, char),
+    Repeat(u64, char),
     Open(u64),
     Close,
 }
@@ -41,7 +41,7 @@ fn for_each_token(
             (Some(_), ')') => return Err(RleError::DanglingCount),
             (None, ')') => Token::Close,
             (count, '(') => Token::Open(count.unwrap_or(1)),
-            (count, _) => Token::Run(count.unwrap_or(1), character),
+            (count, _) => Token::Repeat(count.unwrap_or(1), character),
         })?;
     }
     count.map_or(Ok(()), |_| Err(RleError::DanglingCount))
@@ -58,7 +58,7 @@ pub(super) fn expanded_sum(text: &str, weight: impl Fn(char) -> u64) -> Result<u
     let mut open_groups = Vec::new();
     for_each_token(text, |token| {
         match token {
-            Token::Run(count, character) => {
+            Token::Repeat(count, character) => {
                 length = length.saturating_add(count.saturating_mul(weight(character)));
             }
             Token::Open(_) if open_groups.len() == MAX_DEPTH => return Err(RleError::TooDeep),
@@ -86,7 +86,7 @@ pub(super) fn expand(text: &str, limit: u64) -> Result<String, RleError> {
     let mut open_groups = Vec::new();
     for_each_token(text, |token| {
         match token {
-            Token::Run(count, character) => expanded.extend((0..count).map(|_| character)),
+            Token::Repeat(count, character) => expanded.extend((0..count).map(|_| character)),
             Token::Open(count) => open_groups.push((expanded.len(), count)),
             Token::Close => {
                 let (start, count) = open_groups.pop().ok_or(RleError::Unbalanced)?;

@@ -74,11 +74,7 @@ impl Scanner {
                 let cause = format!("line {number}: a board of more than {MAX_ITEM_LINES} lines");
                 return Err(Fatal::Content(cause));
             }
-            let line = Line {
-                number,
-                text,
-                shape,
-            };
+            let line = Line::new(number, text, shape);
             // A line over the limit is never expanded; it makes its level invalid.
             let length = expanded_length(&line);
             if (1..=MAX_ITEM_BYTES).contains(&length) {
@@ -164,13 +160,9 @@ impl Scanner {
     /// A fragment without the doubtful lines at its ends, if it is complete without them.
     fn sealed_core(&mut self, fragment: Range<usize>) -> Option<(Range<usize>, Reading)> {
         let is_row = |&index: &usize| self.ahead[index].shape == Shape::Row;
-        let core = match (
-            fragment.clone().find(is_row),
-            fragment.clone().rfind(is_row),
-        ) {
-            (Some(first), Some(last)) => first..last + 1,
-            _ => fragment,
-        };
+        let first = fragment.clone().find(is_row);
+        let ends = first.zip(fragment.clone().rfind(is_row));
+        let core = ends.map_or(fragment, |(first, last)| first..last + 1);
         let reading = board::read(self.view(core.clone()));
         reading.sealed.then_some((core, reading))
     }
@@ -254,5 +246,5 @@ fn read_joined(lines: &[Line]) -> Reading {
         }
     }
     let cause = "a blank line inside the board; remove it, or write an empty row as '-'";
-    Reading::failed(Problem::new(blank.number, None, cause))
+    Reading::failed(Problem::new(blank.number, cause))
 }

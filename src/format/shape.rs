@@ -1,6 +1,9 @@
 //! What one line could be, judged without its neighbours.
 
-use super::{foreign, lurd, rle};
+use super::{lurd, rle};
+
+/// What other tools draw walls with.
+const WALLS: [char; 3] = ['+', 'X', '%'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -25,14 +28,17 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// A row in a format that says which lines are rows.
-    pub fn row(number: usize, text: String) -> Self {
-        let shape = Shape::Row;
+    pub fn new(number: usize, text: String, shape: Shape) -> Self {
         Self {
             number,
             text,
             shape,
         }
+    }
+
+    /// A row in a format that says which lines are rows.
+    pub fn row(number: usize, text: String) -> Self {
+        Self::new(number, text, Shape::Row)
     }
 
     pub fn is_blank(&self) -> bool {
@@ -63,13 +69,12 @@ pub(super) fn is_packing(character: char) -> bool {
 
 /// Whether a row needs no translating or expanding.
 pub(super) fn is_plain(text: &str) -> bool {
-    let plain = |byte| {
+    text.bytes().all(|byte| {
         matches!(
             byte,
             b'#' | b'@' | b'+' | b'$' | b'*' | b'.' | b' ' | b'-' | b'_'
         )
-    };
-    text.bytes().all(plain)
+    })
 }
 
 impl Shape {
@@ -86,7 +91,7 @@ impl Shape {
             Self::row_if(text.contains('#'))
         } else if lurd::looks_like_moves(text) {
             Self::Moves
-        } else if is_damaged_row(text) || foreign::wall_of_row(text).is_some() {
+        } else if is_damaged_row(text) || wall_of_row(text).is_some() {
             Self::Doubtful
         } else {
             Self::Text
@@ -100,6 +105,15 @@ impl Shape {
 
 fn is_sok_row(text: &str) -> bool {
     text.chars().all(|c| to_xsb(c).is_some() || is_packing(c)) && rle::expanded_length(text).is_ok()
+}
+
+/// The wall of a line that is a row in another tool's letters.
+pub(super) fn wall_of_row(text: &str) -> Option<char> {
+    let text = text.trim();
+    let wall = text.chars().next().filter(|first| WALLS.contains(first))?;
+    // `X` and `XX` are more likely titles.
+    let is_row = text.len() > 2 && text.ends_with(wall);
+    (is_row && text.chars().all(|c| "+-_*@X$%&.BO ".contains(c))).then_some(wall)
 }
 
 fn is_damaged_row(text: &str) -> bool {

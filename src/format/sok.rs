@@ -1,6 +1,7 @@
 //! XSB and SOK text to entries: each board, with the lines around it that belong to it.
 
-use super::entry::{Draft, Entry};
+use super::draft::Draft;
+use super::entry::Entry;
 use super::error::Fatal;
 use super::lines::Lines;
 use super::scan::{Board, Item, Scanner};
@@ -57,9 +58,9 @@ impl Reader {
     fn first_entry(&mut self) -> Result<Entry, Fatal> {
         let mut gap = Gap::default();
         let board = self.next_board(&mut gap)?;
+        let mut board = board.ok_or_else(|| Fatal::Content(why_no_level(&gap.lines).to_owned()))?;
+        gap.warn_of_thinning(&mut board);
         let mut header = gap.lines;
-        let mut board = board.ok_or_else(|| Fatal::Content(why_no_level(&header).to_owned()))?;
-        board.reading.warnings.extend(gap.thinned.then(thinning));
         let mut below = Gap::default();
         let next = self.next_board(&mut below);
         let is_last = !matches!(next, Ok(Some(_)));
@@ -78,12 +79,9 @@ impl Reader {
             board,
         };
         let mut entry = self.finish(draft, below, next);
-        let text = |line: Line| {
-            if line.is_blank() {
-                String::new()
-            } else {
-                line.text
-            }
+        let text = |line: Line| match line.shape {
+            Shape::Blank => String::new(),
+            _ => line.text,
         };
         entry.file_notes = notes::paragraphs(free.into_iter().map(text));
         Ok(entry)
@@ -111,11 +109,7 @@ impl Reader {
             Ok(None) => State::Done,
             Err(fatal) => State::Failed(fatal),
         };
-        draft
-            .board
-            .reading
-            .warnings
-            .extend(gap.thinned.then(thinning));
+        gap.warn_of_thinning(&mut draft.board);
         draft.finish(&self.name, gap.lines, &self.inherited)
     }
 }
@@ -168,10 +162,11 @@ impl Gap {
             }
         }
     }
-}
 
-fn thinning() -> String {
-    format!("notes after the first {MAX_NOTE_LINES} lines are not kept")
+    fn warn_of_thinning(&self, board: &mut Board) {
+        let warning = || format!("notes after the first {MAX_NOTE_LINES} lines are not kept");
+        board.reading.warnings.extend(self.thinned.then(warning));
+    }
 }
 
 fn why_no_level(lines: &[Line]) -> &'static str {

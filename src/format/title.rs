@@ -3,8 +3,8 @@
 //! SOK says that a title is the last text line before a board, if it stands alone. Real files also
 //! put a few lines there, or a `Title:` line, or a title that could be moves.
 
+use super::lurd::{looks_like_moves, replay_lurd, resembles_moves};
 use super::notes::{key_and_value, starts_with_word, title_value, without_marker};
-use super::parse_lurd;
 use super::shape::{Line, Shape};
 use crate::level::Level;
 
@@ -53,6 +53,18 @@ pub(super) fn announces_moves(text: &str) -> bool {
     let words = ["solution", "best solution", "savegame", "snapshot"];
     let text = without_marker(text);
     words.iter().any(|word| starts_with_word(text, word))
+}
+
+pub(super) fn solution_title(text: &str) -> &str {
+    clean(text).trim_end_matches([':', ' '])
+}
+
+/// The title and moves of a line such as `Solution: rrUL`.
+pub(super) fn inline_solution(text: &str) -> Option<(&str, &str)> {
+    let text = without_marker(text);
+    let (title, moves) = text.split_once(':').or_else(|| text.split_once('='))?;
+    let is_moves = looks_like_moves(moves) || resembles_moves(moves);
+    (announces_moves(title) && is_moves).then(|| (title.trim(), moves))
 }
 
 /// Whether the `Title:` just above the first board is the file's, since that board has another
@@ -122,8 +134,7 @@ fn is_title_despite_shape(lines: &[Line], previous: Option<&Previous>) -> bool {
         return true;
     };
     let above = before.iter().rfind(|line| !line.is_blank());
-    let solves =
-        |level: &Level| parse_lurd(&line.text).is_ok_and(|steps| level.replay(steps).is_ok());
+    let solves = |level| replay_lurd(level, &line.text).is_ok();
     line.text.trim().len() <= MAX_MOVES_LIKE_TITLE
         && before.last().is_some_and(Line::is_blank)
         && !above.is_some_and(|above| announces_moves(&above.text))
@@ -144,10 +155,8 @@ impl Layout<'_> {
     fn find_title(&self) -> Option<(usize, usize)> {
         let last = self.paragraph.len().checked_sub(1)?;
         let last_alone = may_be_title(&self.paragraph[last]).then_some((last, last));
-        let keyed = self
-            .paragraph
-            .iter()
-            .position(|line| title_value(&line.text).is_some());
+        let is_keyed = |line: &Line| title_value(&line.text).is_some();
+        let keyed = self.paragraph.iter().position(is_keyed);
         if self.touches_previous {
             return match keyed {
                 Some(index) if self.touches_next && self.keys_go_above => Some((index, index)),

@@ -5,9 +5,10 @@
 
 use std::io::{self, Write};
 
-use super::entry::{Entry, claims_solution, inline_solution, solution_title};
+use super::entry::{Entry, claims_solution};
 use super::notes::one_line;
 use super::shape::{Line, Shape};
+use super::title::{inline_solution, solution_title};
 use super::{Collection, lurd, notes, title};
 use crate::level::Solution;
 
@@ -26,13 +27,15 @@ pub fn write_entry(
 ) -> io::Result<()> {
     write_as_read(out, entry, "")?;
     for (title, solution) in solutions {
+        let count = solution.metrics().moves;
         let mut stored = entry
             .solutions
             .iter()
-            .filter(|stored| lurd::count_moves(&stored.moves) == solution.metrics().moves)
+            .filter(|stored| lurd::count_moves(&stored.moves) == count)
             .filter_map(|stored| stored.directions().ok());
-        if !stored.any(|steps| solution.directions().eq(steps)) {
-            write_solution(out, title, solution)?;
+        // SOK has no way to write no moves.
+        if count > 0 && !stored.any(|steps| solution.directions().eq(steps)) {
+            write_moves(out, title, &wrapped(solution))?;
         }
     }
     writeln!(out)
@@ -69,13 +72,13 @@ fn write_as_read(out: &mut impl Write, entry: &Entry, title_marker: &str) -> io:
 
 fn write_puzzle(out: &mut impl Write, entry: &Entry, title_marker: &str) -> io::Result<()> {
     let title = one_line(&entry.title);
-    let stored_notes = entry.solutions.iter().flat_map(|stored| &stored.notes);
-    let mut all_notes = entry.notes.iter().chain(stored_notes);
     let stands_alone = Shape::of(&title) == Shape::Text
         && reads_as_title(&title)
         && !may_start_xml(&title)
         && title::clean(&title) == title
-        && !all_notes.any(|note| notes::title_value(note).is_some());
+        && !entry
+            .all_notes()
+            .any(|note| notes::title_value(note).is_some());
     if stands_alone {
         writeln!(out, "{title_marker}{title}\n")?;
     } else {
@@ -109,23 +112,9 @@ fn write_invalid(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
 
 /// The moves, in lines of the usual length.
 pub(super) fn wrapped(solution: &Solution) -> String {
-    let mut wrapped = String::new();
-    for (index, letter) in solution.lurd().chars().enumerate() {
-        if index > 0 && index % MOVES_PER_LINE == 0 {
-            wrapped.push('\n');
-        }
-        wrapped.push(letter);
-    }
-    wrapped
-}
-
-fn write_solution(out: &mut impl Write, title: &str, solution: &Solution) -> io::Result<()> {
-    let wrapped = wrapped(solution);
-    // SOK has no way to write no moves.
-    if wrapped.is_empty() {
-        return Ok(());
-    }
-    write_moves(out, title, &wrapped)
+    let moves = solution.lurd();
+    let lines = moves.as_bytes().chunks(MOVES_PER_LINE);
+    Vec::from_iter(lines.map(String::from_utf8_lossy)).join("\n")
 }
 
 fn write_moves(out: &mut impl Write, title: &str, moves: &str) -> io::Result<()> {
@@ -185,10 +174,6 @@ fn is_comment_block(note: &str) -> bool {
 }
 
 fn reads_as_title(text: &str) -> bool {
-    let line = Line {
-        number: 0,
-        text: text.to_owned(),
-        shape: Shape::Text,
-    };
+    let line = Line::new(0, text.to_owned(), Shape::Text);
     title::may_be_title(&line) && inline_solution(text).is_none() && !notes::closes_comment(text)
 }

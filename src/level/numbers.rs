@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::drawing::Tile;
 use super::error::Flaw;
-use super::{Level, LevelError};
+use super::{Level, LevelError, Square};
 
 /// The number of a piece that has none. It is one more class, not a wildcard.
 pub(super) const UNNUMBERED: u64 = 0;
@@ -27,55 +27,18 @@ impl Level {
     /// The lists follow the drawing's boxes and goals in reading order, decoration included.
     /// Pieces past the end of a list are unnumbered, as are those numbered 0.
     pub fn with_numbers(&self, box_order: &[u64], goal_order: &[u64]) -> Result<Self, LevelError> {
-        let [boxes, goals] = [
-            (Tile::BOX, box_order, "box"),
-            (Tile::GOAL, goal_order, "goal"),
-        ]
-        .map(|(piece, order, kind)| {
-            let squares: Vec<_> = self
-                .drawing
-                .squares()
-                .filter(|(_, tile)| tile.has(piece))
-                .map(|(square, _)| square)
-                .collect();
-            if order.len() > squares.len() {
-                return Err(LevelError::whole(Flaw::TooManyNumbers {
-                    kind,
-                    numbers: order.len(),
-                    pieces: squares.len(),
-                }));
-            }
-            let is_old =
-                |number| number == OLD_UNNUMBERED && (squares.len() as u64) < OLD_UNNUMBERED;
-            let number = |index: usize| {
-                order
-                    .get(index)
-                    .copied()
-                    .filter(|&number| !is_old(number))
-                    .unwrap_or(UNNUMBERED)
-            };
-            Ok(squares
-                .iter()
-                .enumerate()
-                .map(|(index, &square)| (square, number(index)))
-                .collect::<BTreeMap<_, _>>())
-        });
-        let (boxes, goals) = (boxes?, goals?);
+        let boxes = self.number_pieces(Tile::BOX, box_order, "box")?;
+        let goals = self.number_pieces(Tile::GOAL, goal_order, "goal")?;
         check_same_numbers(boxes.values(), goals.values())?;
-        if let Some((&square, _)) = boxes
-            .iter()
-            .find(|&(square, number)| !self.is_floor(*square) && goals.get(square) != Some(number))
-        {
+        let is_stuck = |at: &&Square| !self.is_floor(**at) && goals.get(at) != boxes.get(at);
+        if let Some(&square) = boxes.keys().find(is_stuck) {
             return Err(LevelError::at(square, Flaw::WrongNumberOutside));
         }
         let numbers = Numbers {
             boxes: self.boxes.iter().map(|square| boxes[square]).collect(),
             goals: self.goals.iter().map(|square| goals[square]).collect(),
         };
-        let tell_apart = numbers
-            .boxes
-            .iter()
-            .any(|&number| number != numbers.boxes[0]);
+        let tell_apart = numbers.boxes.windows(2).any(|pair| pair[0] != pair[1]);
         if tell_apart && self.boxes.len() > Self::MAX_NUMBERED_BOXES {
             return Err(LevelError::whole(Flaw::TooManyNumbered));
         }
@@ -85,6 +48,29 @@ impl Level {
         })
     }
 
+    fn number_pieces(
+        &self,
+        piece: Tile,
+        order: &[u64],
+        kind: &'static str,
+    ) -> Result<BTreeMap<Square, u64>, LevelError> {
+        let drawn = self.drawing.squares().filter(|(_, tile)| tile.has(piece));
+        let squares: Vec<_> = drawn.map(|(square, _)| square).collect();
+        if order.len() > squares.len() {
+            return Err(LevelError::whole(Flaw::TooManyNumbers {
+                kind,
+                numbers: order.len(),
+                pieces: squares.len(),
+            }));
+        }
+        let is_old = |number| number == OLD_UNNUMBERED && (squares.len() as u64) < OLD_UNNUMBERED;
+        let given = order
+            .iter()
+            .map(|&n| if is_old(n) { UNNUMBERED } else { n });
+        let numbers = given.chain(std::iter::repeat(UNNUMBERED));
+        Ok(squares.iter().copied().zip(numbers).collect())
+    }
+
     /// Whether it matters which box ends on which goal.
     pub fn is_numbered(&self) -> bool {
         self.numbers.is_some()
@@ -92,18 +78,14 @@ impl Level {
 
     /// The number of the box at `index` in [`boxes`](Self::boxes); 0 if it has none.
     pub fn box_number(&self, index: usize) -> u64 {
-        self.numbers
-            .as_ref()
-            .and_then(|numbers| numbers.boxes.get(index).copied())
-            .unwrap_or(UNNUMBERED)
+        let number = self.numbers.as_ref().and_then(|all| all.boxes.get(index));
+        number.copied().unwrap_or(UNNUMBERED)
     }
 
     /// The number of the goal at `index` in [`goals`](Self::goals); 0 if it has none.
     pub fn goal_number(&self, index: usize) -> u64 {
-        self.numbers
-            .as_ref()
-            .and_then(|numbers| numbers.goals.get(index).copied())
-            .unwrap_or(UNNUMBERED)
+        let number = self.numbers.as_ref().and_then(|all| all.goals.get(index));
+        number.copied().unwrap_or(UNNUMBERED)
     }
 }
 
@@ -113,28 +95,20 @@ fn check_same_numbers<'a>(
 ) -> Result<(), LevelError> {
     const MAX_SHOWN: usize = 20;
     let mut surplus = BTreeMap::<u64, isize>::new();
-    for (&number, change) in boxes
-        .map(|number| (number, 1))
-        .chain(goals.map(|number| (number, -1)))
-    {
-        *surplus.entry(number).or_default() += change;
-    }
+    boxes.for_each(|&number| *surplus.entry(number).or_default() += 1);
+    goals.for_each(|&number| *surplus.entry(number).or_default() -= 1);
     let [boxes, goals] = [1, -1].map(|sign| {
-        let name = |number: u64| {
-            if number == UNNUMBERED {
-                "unnumbered".into()
-            } else {
-                number.to_string()
-            }
+        let name = |number| match number {
+            UNNUMBERED => "unnumbered".into(),
+            _ => number.to_string(),
         };
         let extra = surplus
             .iter()
             .flat_map(|(&number, &count)| (0..count * sign).map(move |_| name(number)));
         let mut shown: Vec<String> = extra.take(MAX_SHOWN + 1).collect();
-        shown
-            .iter_mut()
-            .skip(MAX_SHOWN)
-            .for_each(|last| *last = "...".into());
+        if let Some(last) = shown.get_mut(MAX_SHOWN) {
+            *last = "...".into();
+        }
         shown.join(" ")
     });
     if boxes.is_empty() {

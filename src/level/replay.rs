@@ -62,11 +62,7 @@ impl<'a> Game<'a> {
 
     fn unfilled_goals(&self) -> usize {
         let goals = self.level.goals().iter().enumerate();
-        let number_on = |goal| {
-            self.boxes
-                .get(goal)
-                .map(|&index| self.level.box_number(index))
-        };
+        let number_on = |goal| Some(self.level.box_number(*self.boxes.get(goal)?));
         goals
             .filter(|&(index, goal)| number_on(goal) != Some(self.level.goal_number(index)))
             .count()
@@ -84,16 +80,10 @@ impl Level {
         for (number, direction) in (1..).zip(directions) {
             recorder.record(direction, game.play(number, direction)?);
         }
+        let has_box = |goal| game.boxes.contains_key(goal);
         match game.unfilled_goals() {
             0 => Ok(recorder.finish()),
-            wrong
-                if self
-                    .goals()
-                    .iter()
-                    .all(|goal| game.boxes.contains_key(goal)) =>
-            {
-                Err(ReplayError::WrongNumbers(wrong))
-            }
+            wrong if self.goals().iter().all(has_box) => Err(ReplayError::WrongNumbers(wrong)),
             unfilled => Err(ReplayError::Unsolved(unfilled)),
         }
     }

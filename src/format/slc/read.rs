@@ -105,7 +105,7 @@ impl Reader {
                     if rows.len() == MAX_ITEM_LINES || bytes > MAX_ITEM_BYTES {
                         return Err(Fatal::level_too_large(line));
                     }
-                    problem = problem.or(entity.map(|it| Problem::new(line, None, unknown(&it))));
+                    problem = problem.or(entity.map(|it| Problem::new(line, unknown(&it))));
                     rows.push(self.row(line, &text)?);
                 }
                 Some(Token::Open(tag)) => {
@@ -116,7 +116,7 @@ impl Reader {
                 // It may be a row that has lost its tags.
                 Some(Token::Text(_) | Token::Entity(_)) => {
                     let cause = "text outside the <L> elements of the level";
-                    problem.get_or_insert(Problem::new(self.tokens.line(), None, cause));
+                    problem.get_or_insert(Problem::new(self.tokens.line(), cause));
                 }
                 Some(Token::Close) | None => break,
             }

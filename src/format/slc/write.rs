@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use quick_xml::escape::escape;
 
 use crate::format::board;
-use crate::format::convert::Loss;
 use crate::format::entry::Entry;
+use crate::format::loss::Loss;
 use crate::format::notes::{self, one_line};
 use crate::format::shape::Line;
 
@@ -72,21 +72,15 @@ pub fn end(out: &mut dyn Write) -> io::Result<()> {
 
 /// None for an invalid level whose rows alone would pass for a valid one.
 fn rows(entry: &Entry) -> Vec<String> {
-    match &entry.level {
-        Ok(level) => level
-            .walled()
-            .rows()
-            .iter()
-            .map(|row| row.replace('-', " "))
-            .collect(),
-        Err(_) => {
-            let line = |row: &String| Line::row(0, row.clone());
-            let lines: Vec<_> = entry.invalid_text.iter().map(line).collect();
-            match board::read_marked(&lines, 0).level {
-                Ok(_) => Vec::new(),
-                Err(_) => entry.invalid_text.clone(),
-            }
-        }
+    if let Ok(level) = &entry.level {
+        let rows = level.walled().rows();
+        return rows.iter().map(|row| row.replace('-', " ")).collect();
+    }
+    let line = |row: &String| Line::row(0, row.clone());
+    let lines: Vec<_> = entry.invalid_text.iter().map(line).collect();
+    match board::read_marked(&lines, 0).level {
+        Ok(_) => Vec::new(),
+        Err(_) => entry.invalid_text.clone(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::disguise::Disguise;
 use super::level;
-use crate::format::parse_lurd;
+use crate::format::replay_lurd;
 use crate::level::{Level, Solution};
 use crate::testing::brute;
 
@@ -13,7 +13,7 @@ fn key(rows: &str) -> Vec<u8> {
 }
 
 fn solution(level: &Level, moves: &str) -> Solution {
-    level.replay(parse_lurd(moves).unwrap()).unwrap()
+    replay_lurd(level, moves).unwrap()
 }
 
 #[test]
