@@ -8,3 +8,4 @@ mod library;
 mod play;
 mod tui;
 mod web;
+mod words;

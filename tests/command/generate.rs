@@ -84,3 +84,17 @@ fn the_smaller_levels_of_the_pack_have_the_pushes_that_solve_proves() {
     let stored = sandbox.run("verify pack.sok --level 1-30 --json");
     assert_eq!(solved.column("pushes"), stored.column("pushes"));
 }
+
+#[test]
+fn a_seed_gives_the_levels_that_it_always_gave() {
+    let made = Sandbox::new().run("generate --seed 7 --size 7x7 --boxes 2 --count 3 --json");
+    let levels = [
+        "  #####|  #   #| ##$  #|##    #|#. * ##|# #@##|#####",
+        " ###|##@###|# $..#|#  $##|#   #|## ##| ###",
+        "#######|#..   #|#  $  #|#    ##|####$#|  #@ #|  ####",
+    ];
+    let rows = levels.map(|rows| serde_json::Value::from_iter(rows.split('|')));
+    assert_eq!(made.column("rows"), rows);
+    let titles = ["Stone Bridge", "Autumn Market", "Painted Tower"];
+    assert_eq!(made.column("title"), titles);
+}

@@ -1,24 +1,38 @@
 //! The solutions that a user brings: one on the command line, or those stored with the levels.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use super::exit::Failure;
-use super::input;
-use super::text::{self, counted};
-use crate::format::{Entry, StoredSolution, count_moves, parse_lurd};
-use crate::job::{Selection, Source};
+use super::input::{self, Levels};
+use super::settings::{FOR_REPLAYS, Settings};
+use super::text::{self, counted_as};
+use crate::config::Config;
+use crate::format::{Entry, StoredSolution, count_moves, replay_lurd};
+use crate::job::Source;
 use crate::level::{Level, ReplayError, Solution};
+use crate::solver::machine;
 
 #[derive(clap::Args)]
 pub struct Brought {
     #[command(flatten)]
-    pub levels: input::Levels,
-    /// Only these positions in the file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    pub level: Option<Selection>,
+    pub only: input::Only,
     /// Take these moves, or a file of them, and not the solutions stored with the level
     #[arg(long, value_name = "LURD|FILE")]
     pub solution: Option<OsString>,
+}
+
+/// The arguments of a command that replays solutions, and prints a line for each.
+#[derive(clap::Args)]
+#[command(mut_args = Settings::only(FOR_REPLAYS))]
+pub struct Checking {
+    #[command(flatten)]
+    pub brought: Brought,
+    /// Print one JSON object for each solution
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: Settings,
 }
 
 pub struct Candidate {
@@ -29,36 +43,35 @@ pub struct Candidate {
 }
 
 impl Brought {
-    pub fn open(&self) -> Result<Source, Failure> {
-        let both_piped = self
-            .solution
-            .as_ref()
-            .is_some_and(|solution| input::is_standard_input(solution.as_ref()));
-        if both_piped && self.levels.file().is_some_and(input::is_standard_input) {
+    pub fn open(&self, levels: &Levels) -> Result<Source, Failure> {
+        let is_piped = |file: Option<&Path>| file.is_some_and(input::is_standard_input);
+        if is_piped(self.given()) && is_piped(levels.file()) {
             return Err(Failure::usage(
                 "the level and the solution cannot both come from standard input",
             ));
         }
-        self.levels.open()
+        levels.open()
+    }
+
+    fn given(&self) -> Option<&Path> {
+        self.solution.as_ref().map(Path::new)
     }
 
     /// Gives `visit` each selected level that has something to look at, replayed. An invalid level
-    /// has one candidate, which says what is wrong with it. `has_room` may refuse a level's count of moves.
+    /// has one candidate, which says what is wrong with it. With `limits`, a level is refused if
+    /// its moves need more memory than that config has.
     pub fn each(
         &self,
         source: &Source,
-        has_room: impl Fn(u64) -> Result<(), String>,
+        limits: Option<&Config>,
         mut visit: impl FnMut(&Entry, Vec<Candidate>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let name = &source.name;
-        source.check(self.level.as_ref())?;
-        let given = self
-            .solution
-            .as_ref()
-            .map(|solution| input::read_moves(solution.as_ref()))
-            .transpose()?;
+        let selection = self.only.selection();
+        source.check(selection)?;
+        let given = self.given().map(input::read_moves).transpose()?;
         if given.is_some()
-            && self.level.is_none()
+            && selection.is_none()
             && source.entries(None).nth(1).transpose()?.is_some()
         {
             return Err(Failure::usage(format!(
@@ -66,34 +79,17 @@ impl Brought {
             )));
         }
         let (mut with_solution, mut without_solution) = (0, 0);
-        for entry in source.entries(self.level.as_ref()) {
+        for entry in source.entries(selection) {
             let entry = entry?;
             input::print_warnings(name, &entry);
-            let moves = match &given {
-                Some(moves) => count_moves(moves),
-                None => entry
-                    .solutions
-                    .iter()
-                    .map(|stored| count_moves(&stored.moves))
-                    .sum(),
-            };
-            has_room(moves)
-                .map_err(|why| Failure::usage(format!("{name}: level {}: {why}", entry.number)))?;
-            let candidates = match (&entry.level, &given) {
-                (Err(invalid), _) => vec![Candidate {
-                    title: None,
-                    solution: Err(invalid.to_string()),
-                }],
-                (Ok(level), Some(moves)) => vec![Candidate {
-                    title: None,
-                    solution: replay(level, moves),
-                }],
-                (Ok(level), None) => entry
-                    .solutions
-                    .iter()
-                    .filter_map(|stored| stored_candidate(name, &entry, level, stored))
-                    .collect(),
-            };
+            if let Some(config) = limits {
+                let stored = entry.solutions.iter().map(|it| count_moves(&it.moves));
+                let moves = given.as_deref().map_or_else(|| stored.sum(), count_moves);
+                machine::check_room_for_moves(moves, config).map_err(|why| {
+                    Failure::usage(format!("{name}: level {}: {why}", entry.number))
+                })?;
+            }
+            let candidates = candidates(name, &entry, given.as_deref());
             if candidates.is_empty() {
                 without_solution += 1;
             } else {
@@ -106,27 +102,34 @@ impl Brought {
                 "{name}: no stored solution to work on; give one with --solution"
             )));
         }
-        let lacking = format!(
-            "{name}: {} no stored solution",
-            counted(without_solution, "level has", "levels have")
-        );
+        let levels = counted_as(without_solution, "level has", "levels have");
+        let lacking = format!("{name}: {levels} no stored solution");
         match without_solution {
             0 => {}
             // A level that was asked for by number has not got what was asked.
-            _ if self.level.is_some() => return Err(Failure::usage(lacking)),
+            _ if selection.is_some() => return Err(Failure::usage(lacking)),
             _ => text::warning(lacking),
         }
         Ok(())
     }
 }
 
-fn stored_candidate(
-    file: &str,
-    entry: &Entry,
-    level: &Level,
-    stored: &StoredSolution,
-) -> Option<Candidate> {
-    let place = format!("{file}: level {}, line {}", entry.number, stored.line);
+fn candidates(file: &str, entry: &Entry, given: Option<&str>) -> Vec<Candidate> {
+    let title = None;
+    let solution = match (&entry.level, given) {
+        (Err(invalid), _) => Err(invalid.to_string()),
+        (Ok(level), Some(moves)) => replay_lurd(level, moves),
+        (Ok(level), None) => {
+            let place = format!("{file}: level {}", entry.number);
+            let candidate = |stored| stored_candidate(&place, level, stored);
+            return entry.solutions.iter().filter_map(candidate).collect();
+        }
+    };
+    vec![Candidate { title, solution }]
+}
+
+fn stored_candidate(place: &str, level: &Level, stored: &StoredSolution) -> Option<Candidate> {
+    let place = format!("{place}, line {}", stored.line);
     if stored.is_reverse() {
         text::warning(format_args!("{place}: a reverse game is not checked"));
         None
@@ -134,26 +137,16 @@ fn stored_candidate(
         text::warning(format_args!("{place}: a saved game, not a solution"));
         None
     } else {
-        let solution = replay(level, &stored.moves).map_err(|why| format!("{place}: {why}"));
         Some(Candidate {
             title: Some(stored.title.clone()),
-            solution,
+            solution: replay_lurd(level, &stored.moves).map_err(|why| format!("{place}: {why}")),
         })
     }
 }
 
 /// Whether legal moves stop short, and do not claim to be a solution.
 fn is_unfinished_game(level: &Level, stored: &StoredSolution) -> bool {
-    let stops_short = |steps| {
-        matches!(
-            level.replay(steps),
-            Err(ReplayError::Unsolved(_) | ReplayError::WrongNumbers(_))
-        )
-    };
+    use ReplayError::{Unsolved, WrongNumbers};
+    let stops_short = |steps| matches!(level.replay(steps), Err(Unsolved(_) | WrongNumbers(_)));
     stored.is_saved_game() && stored.directions().is_ok_and(stops_short)
-}
-
-fn replay(level: &Level, moves: &str) -> Result<Solution, String> {
-    let directions = parse_lurd(moves).map_err(|error| error.to_string())?;
-    level.replay(directions).map_err(|error| error.to_string())
 }

@@ -10,6 +10,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use arboard::Clipboard;
+use itertools::Itertools;
 
 use super::exit::{Failure, Status};
 use super::text;
@@ -88,7 +89,7 @@ impl Copier {
             [(_, moves)] if self.levels == 1 => moves.clone(),
             all => {
                 let block = |(name, moves): &(String, String)| format!("; {name}\n{moves}\n");
-                all.iter().map(block).collect::<Vec<_>>().join("\n")
+                all.iter().map(block).join("\n")
             }
         };
         let copied = if cfg!(target_os = "macos") {
@@ -102,7 +103,8 @@ impl Copier {
 }
 
 fn cannot_copy(why: impl Display) -> Status {
-    Failure::fault(format_args!("cannot copy to the clipboard: {why}")).report()
+    text::error(format_args!("cannot copy to the clipboard: {why}"));
+    Status::Fault
 }
 
 /// Returns when the text can be pasted.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::exit::{Failure, Status};
 use super::{input, text};
 use crate::format::{Affected, Entry, Format, Loss, WriteError, Writer};
-use crate::job::{Selection, Source, export};
+use crate::job::{Source, export};
 use crate::solver::JobError;
 
 #[derive(clap::Args)]
@@ -19,9 +19,8 @@ pub struct Args {
     /// The format to write, whatever the extension [default without one: sok]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["xsb", "sok", "slc", "lab"])]
     to: Option<String>,
-    /// Only these positions in the file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
+    #[command(flatten)]
+    only: input::Only,
     /// Write each level's normal form, with its solutions carried over
     #[arg(long)]
     normalize: bool,
@@ -46,7 +45,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     conversion.check_input()?;
     if input::is_standard_input(&args.output) {
         let mut out = BufWriter::new(io::stdout().lock());
-        conversion.write(&mut out, &Failure::output)?;
+        conversion.write(&mut out, &Failure::from)?;
     } else {
         conversion.write_file()?;
     }
@@ -72,7 +71,7 @@ impl Args {
 impl Conversion<'_> {
     /// Reads everything once, since what has gone into a pipe cannot be taken back.
     fn check_input(&self) -> Result<(), Failure> {
-        let selection = self.args.level.as_ref();
+        let selection = self.args.only.selection();
         self.source.check(selection)?;
         let mut entries = self.source.entries(selection);
         let count = entries.try_fold(0, |count, entry| entry.map(|_| count + 1))?;
@@ -86,12 +85,8 @@ impl Conversion<'_> {
     }
 
     fn write_file(&mut self) -> Result<(), Failure> {
-        let Args {
-            output,
-            levels,
-            level,
-            ..
-        } = self.args;
+        let args = self.args;
+        let output = &args.output;
         let name = output.display();
         let failed = |error| Failure::fault(format_args!("cannot write {name}: {error}"));
         Ok(export::write_whole(output, |out| {
@@ -100,7 +95,8 @@ impl Conversion<'_> {
                     Status::Invalid => JobError::Usage(failure.message),
                     _ => JobError::Io(failure.message),
                 })?;
-            if levels.are_in(output) && (self.has_lost || level.is_some() || self.args.normalize) {
+            let is_lossy = self.has_lost || args.only.selection().is_some() || args.normalize;
+            if is_lossy && args.levels.are_in(output) {
                 return Err(JobError::Usage(format!(
                     "{name} is the input, and a part of it would be lost; name another file"
                 )));
@@ -116,13 +112,11 @@ impl Conversion<'_> {
     ) -> Result<(), Failure> {
         let notes = self.source.file_notes()?;
         let mut writer = Writer::begin(out, self.format, &notes).map_err(failed)?;
-        for entry in self.source.entries(self.args.level.as_ref()) {
+        for entry in self.source.entries(self.args.only.selection()) {
             let mut entry = entry?;
-            input::print_warnings(&self.source.name, &entry);
-            if let Err(invalid) = &entry.level {
-                text::error(invalid);
-                self.status = Status::Invalid;
-            } else if self.args.normalize {
+            let status = input::print_remarks(&self.source.name, &entry);
+            self.status = self.status.max(status);
+            if self.args.normalize {
                 self.normalize(&mut entry);
             }
             writer.add(&entry).map_err(|error| match error {

@@ -8,7 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::exit::{Failure, Status};
 use super::input;
@@ -24,17 +24,6 @@ pub struct Args {
     /// Print one JSON object for each group
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Serialize)]
-struct Record<'a> {
-    levels: Vec<Place<'a>>,
-}
-
-#[derive(Serialize)]
-struct Place<'a> {
-    file: &'a str,
-    level: usize,
 }
 
 struct Member {
@@ -59,11 +48,8 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     for file in &args.files {
         // Patterns that overlap must not make each level its own duplicate.
         if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-            status = status.max(
-                census
-                    .read(file, args.reading)
-                    .unwrap_or_else(Failure::report),
-            );
+            let read = census.read(file, args.reading);
+            status = status.max(read.unwrap_or_else(text::report));
         } else {
             let file = file.display();
             text::warning(format_args!("{file} is named twice, and is read once"));
@@ -77,9 +63,9 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
             text::write_json(&mut out, &census.record(group))?;
         }
     } else {
-        census.write(&mut out, &groups).map_err(Failure::output)?;
+        census.write(&mut out, &groups)?;
     }
-    out.flush().map_err(Failure::output)?;
+    out.flush()?;
     Ok(status)
 }
 
@@ -90,23 +76,17 @@ impl Census {
         self.files.push(path.display().to_string());
         for entry in source.entries(None) {
             let entry = entry?;
-            input::print_warnings(&source.name, &entry);
-            match &entry.level {
-                Ok(level) => {
-                    let (key, title) = (self.keys.len(), self.titles.len());
-                    self.keys.extend(level.normal_form().key());
-                    self.titles.push_str(&entry.title);
-                    self.members.push(Member {
-                        file,
-                        number: entry.number,
-                        key: key..self.keys.len(),
-                        title: title..self.titles.len(),
-                    });
-                }
-                Err(invalid) => {
-                    text::error(invalid);
-                    status = Status::Invalid;
-                }
+            status = status.max(input::print_remarks(&source.name, &entry));
+            if let Some(level) = entry.valid() {
+                let (key, title) = (self.keys.len(), self.titles.len());
+                self.keys.extend(level.normal_form().key());
+                self.titles.push_str(&entry.title);
+                self.members.push(Member {
+                    file,
+                    number: entry.number,
+                    key: key..self.keys.len(),
+                    title: title..self.titles.len(),
+                });
             }
         }
         Ok(status)
@@ -126,13 +106,9 @@ impl Census {
         groups
     }
 
-    fn record(&self, group: &[Member]) -> Record<'_> {
-        let place = |member: &Member| Place {
-            file: &self.files[member.file],
-            level: member.number,
-        };
-        let levels = group.iter().map(place).collect();
-        Record { levels }
+    fn record(&self, group: &[Member]) -> Value {
+        let place = |it: &Member| json!({ "file": self.files[it.file], "level": it.number });
+        json!({ "levels": Value::from_iter(group.iter().map(place)) })
     }
 
     fn write(&self, out: &mut impl Write, groups: &[&[Member]]) -> io::Result<()> {
@@ -144,13 +120,13 @@ impl Census {
             }
             writeln!(out)?;
         }
-        let levels = counted(self.members.len() as u64, "level", "levels");
-        let copies = groups.iter().map(|group| group.len() as u64 - 1).sum();
+        let levels = counted(self.members.len(), "level");
+        let copies: usize = groups.iter().map(|group| group.len() - 1).sum();
         if copies == 0 {
             return writeln!(out, "No duplicates among {levels}");
         }
-        let copies = counted(copies, "duplicate", "duplicates");
-        let groups = counted(groups.len() as u64, "group", "groups");
+        let copies = counted(copies, "duplicate");
+        let groups = counted(groups.len(), "group");
         writeln!(out, "{copies} in {groups}, among {levels}")
     }
 }

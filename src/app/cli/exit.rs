@@ -1,9 +1,10 @@
 //! How a command ends: its exit status and, if it could not go on, the reason.
 
-use std::process::ExitCode;
 use std::{fmt, io};
 
-use super::text;
+use crate::app::experiment::ExperimentError;
+use crate::app::library::LibraryError;
+use crate::config::ConfigError;
 use crate::format::FormatError;
 use crate::solver::JobError;
 
@@ -40,12 +41,6 @@ impl Status {
     }
 }
 
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        status.code().into()
-    }
-}
-
 /// What ends a command early.
 #[derive(Debug)]
 pub struct Failure {
@@ -67,21 +62,37 @@ impl Failure {
     pub fn fault(message: impl fmt::Display) -> Self {
         Self::new(Status::Fault, message)
     }
+}
 
-    /// Standard output failed. A closed pipe ends the command as quietly as its signal would.
-    pub fn output(error: io::Error) -> Self {
+/// Standard output failed: any other error of input or output is given the name of its file first.
+/// A closed pipe ends the command as quietly as its signal would.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::new(Status::Signal(SIGPIPE), ""),
             _ => Self::fault(format_args!("cannot write the output: {error}")),
         }
     }
+}
 
-    /// Tells the user, and gives the status.
-    pub fn report(self) -> Status {
-        if !self.message.is_empty() {
-            text::error(&self.message);
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::usage(error)
+    }
+}
+
+impl From<LibraryError> for Failure {
+    fn from(error: LibraryError) -> Self {
+        Self::fault(error)
+    }
+}
+
+impl From<ExperimentError> for Failure {
+    fn from(error: ExperimentError) -> Self {
+        match error {
+            ExperimentError::Mistake(_) => Self::usage(error),
+            ExperimentError::Fault(_) => Self::fault(error),
         }
-        self.status
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::level::{Direction, Level, Solution};
+use crate::level::{Level, Solution};
 
 #[derive(Serialize)]
 pub struct ExplainedPush {
@@ -27,11 +27,8 @@ pub fn pushes(level: &Level, solution: &Solution) -> Vec<ExplainedPush> {
     let (mut pushes, mut walk) = (Vec::new(), String::new());
     for (direction, letter) in solution.directions().zip(solution.lurd().chars()) {
         player = level.neighbour(player, direction).unwrap_or(player);
-        let Some(index) = letter
-            .is_ascii_uppercase()
-            .then(|| boxes.iter().position(|&square| square == player))
-            .flatten()
-        else {
+        let pushed = || boxes.iter().position(|&square| square == player);
+        let Some(index) = letter.is_ascii_uppercase().then(pushed).flatten() else {
             walk.push(letter);
             continue;
         };
@@ -42,12 +39,7 @@ pub fn pushes(level: &Level, solution: &Solution) -> Vec<ExplainedPush> {
             number: level.is_numbered().then(|| level.box_number(index)),
             row: player.y + 1,
             column: player.x + 1,
-            direction: match direction {
-                Direction::Left => "left",
-                Direction::Up => "up",
-                Direction::Right => "right",
-                Direction::Down => "down",
-            },
+            direction: ["left", "up", "right", "down"][direction.index()],
             walk: std::mem::take(&mut walk),
         });
     }
@@ -56,29 +48,17 @@ pub fn pushes(level: &Level, solution: &Solution) -> Vec<ExplainedPush> {
 
 pub fn write(out: &mut impl Write, pushes: &[ExplainedPush]) -> io::Result<()> {
     let width = pushes.len().to_string().len();
-    for ExplainedPush {
-        push,
-        box_count,
-        number,
-        row,
-        column,
-        direction,
-        walk,
-    } in pushes
-    {
-        let walk = if walk.is_empty() {
-            String::new()
-        } else {
-            format!("walk {walk}, then ")
-        };
-        let number = number
-            .filter(|&number| number != 0)
-            .map(|number| format!(" (number {number})"))
-            .unwrap_or_default();
-        writeln!(
-            out,
-            "{push:>width$}. {walk}push box {box_count}{number} {direction} from row {row}, column {column}"
-        )?;
+    for it in pushes {
+        write!(out, "{:>width$}. ", it.push)?;
+        if !it.walk.is_empty() {
+            write!(out, "walk {}, then ", it.walk)?;
+        }
+        write!(out, "push box {}", it.box_count)?;
+        if let Some(number @ 1..) = it.number {
+            write!(out, " (number {number})")?;
+        }
+        let (row, column) = (it.row, it.column);
+        writeln!(out, " {} from row {row}, column {column}", it.direction)?;
     }
     Ok(())
 }

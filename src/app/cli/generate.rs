@@ -116,9 +116,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
                 Ok(write(out).map_err(StoreError::io("write", path))?)
             })
         })?,
-        None => signals
-            .unless_stuck(|| write(&mut io::stdout().lock()))
-            .map_err(Failure::output)?,
+        None => signals.unless_stuck(|| write(&mut io::stdout().lock()))?,
     }
     ending
 }
@@ -140,15 +138,15 @@ fn write_level(mut out: &mut dyn Write, made: Generated, args: &Args) -> io::Res
         moves: metrics.moves,
         solution: made.solution.lurd(),
     };
-    writeln!(out, "{}", serde_json::to_string(&line)?)
+    text::write_json(&mut out, &line)
 }
 
 fn failure(error: &GenerateError, made: u64, count: u64, signals: &Signals) -> Failure {
     let status = match error {
         GenerateError::Usage(_) => return Failure::usage(error),
         GenerateError::Internal(_) => Status::Fault,
-        _ => signals.received().map_or(Status::Limit, Status::Signal),
+        _ => signals.status_or(Status::Limit),
     };
-    let wanted = text::counted(count, "level", "levels");
+    let wanted = text::counted(count, "level");
     Failure::new(status, format_args!("made {made} of {wanted}: {error}"))
 }

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::exit::Failure;
+use super::exit::{Failure, Status};
 use super::{clipboard, text};
 use crate::format::{Encoding, Entry, moves_in_file, parse_lurd};
-use crate::job::{Source, export};
+use crate::job::{Selection, Source, export};
 use crate::solver::JobError;
 
 /// A file of moves is read whole, so its size is bounded.
@@ -31,6 +31,30 @@ struct Origin {
     /// Read the levels from the clipboard, in place of FILE
     #[arg(long, conflicts_with = "encoding")]
     clipboard: bool,
+}
+
+/// `--level`, for every command that takes a list.
+#[derive(clap::Args)]
+pub struct Only {
+    /// Only these positions in the file, as in 3,7-9
+    #[arg(long, value_name = "LIST")]
+    level: Option<Selection>,
+}
+
+impl Only {
+    pub fn selection(&self) -> Option<&Selection> {
+        self.level.as_ref()
+    }
+}
+
+/// The levels to answer for, and the form of the answers.
+#[derive(clap::Args)]
+pub struct PerLevel {
+    #[command(flatten)]
+    pub only: Only,
+    /// Print one JSON object for each level
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -113,39 +137,37 @@ pub fn print_warnings(file_name: &str, entry: &Entry) {
     }
 }
 
-/// The moves in a `LURD|FILE` argument.
-pub fn read_moves(argument: &Path) -> Result<String, Failure> {
-    Ok(moves_in_file(
-        &argument.display().to_string(),
-        read_moves_argument(argument)?,
-    )?)
+/// Prints that, and why the level is invalid if it is. Gives the status that this calls for.
+pub fn print_remarks(file_name: &str, entry: &Entry) -> Status {
+    print_warnings(file_name, entry);
+    let error = entry.error().inspect(|why| text::error(why));
+    error.map_or(Status::Success, |_| Status::Invalid)
 }
 
-/// The bytes behind a `LURD|FILE` argument. Text that is valid as moves is never a path.
-fn read_moves_argument(argument: &Path) -> Result<Vec<u8>, Failure> {
+/// The moves in a `LURD|FILE` argument. Text that is valid as moves is never a path.
+pub fn read_moves(argument: &Path) -> Result<String, Failure> {
     let literal = argument.to_string_lossy();
     let is_path =
         parse_lurd(&literal).is_err() && (argument.exists() || literal.contains(['/', '\\', '.']));
-    let read = |source: &mut dyn Read| {
-        let mut bytes = Vec::new();
+    let mut bytes = Vec::new();
+    let mut read = |source: &mut dyn Read| {
         source
             .take(MAX_MOVES_FILE_BYTES + 1)
             .read_to_end(&mut bytes)
-            .map(|_| bytes)
     };
-    let bytes = if is_standard_input(argument) {
+    let length = if is_standard_input(argument) {
         read(&mut io::stdin())
     } else if is_path {
         File::open(argument).and_then(|mut file| read(&mut file))
     } else {
-        return Ok(literal.into_owned().into_bytes());
+        return Ok(moves_in_file(&literal, literal.as_bytes().into())?);
     };
-    let bytes = bytes.map_err(|error| Failure::fault(format!("{literal}: {error}")))?;
-    if bytes.len() as u64 > MAX_MOVES_FILE_BYTES {
+    let length = length.map_err(|error| Failure::fault(format!("{literal}: {error}")))?;
+    if length as u64 > MAX_MOVES_FILE_BYTES {
         let limit = MAX_MOVES_FILE_BYTES >> 20;
         return Err(Failure::usage(format!(
             "{literal}: a file of moves may have {limit} MiB at most"
         )));
     }
-    Ok(bytes)
+    Ok(moves_in_file(&literal, bytes)?)
 }

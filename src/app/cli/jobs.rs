@@ -61,31 +61,28 @@ impl<'a> Line<'a> {
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
     if !args.remove.is_empty() {
-        return Ok(remove_each(
-            args.remove.iter().map(|name| cache::find(name)),
-        ));
+        let named = args.remove.iter().map(|name| cache::find(name));
+        return Ok(remove_each(named));
     }
     let folders = cache::list().map_err(JobError::from)?;
     if args.remove_all {
         let (running, idle): (Vec<_>, Vec<_>) =
             folders.into_iter().partition(|kept| kept.holder.is_some());
         for kept in running {
-            text::note(format_args!(
-                "{} is running, so it stays",
-                kept.path.display()
-            ));
+            let path = kept.path.display();
+            text::note(format_args!("{path} is running, so it stays"));
         }
         return Ok(remove_each(idle.into_iter().map(Ok)));
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        folders
-            .iter()
-            .try_for_each(|kept| text::write_json(&mut out, &Line::of(kept)))?;
+        for kept in &folders {
+            text::write_json(&mut out, &Line::of(kept))?;
+        }
     } else {
-        write_list(&mut out, &folders).map_err(Failure::output)?;
+        write_list(&mut out, &folders)?;
     }
-    out.flush().map_err(Failure::output)?;
+    out.flush()?;
     Ok(Status::Success)
 }
 
@@ -104,22 +101,17 @@ fn remove_each(folders: impl Iterator<Item = Result<Kept, JobError>>) -> Status 
         }
         Ok(Status::Success)
     };
-    let statuses = folders.map(|kept| remove(kept).unwrap_or_else(Failure::report));
+    let statuses = folders.map(|kept| remove(kept).unwrap_or_else(text::report));
     statuses.max().unwrap_or_default()
 }
 
 fn write_list(out: &mut impl Write, folders: &[Kept]) -> io::Result<()> {
     for kept in folders {
         let line = Line::of(kept);
-        let (size, age) = (
-            text::bytes(kept.bytes),
-            kept.age.map_or("-".into(), text::age),
-        );
-        let row = format!(
-            "{:<14}  {size:>10}  {age:>7} old  {}",
-            line.name,
-            subject(kept)
-        );
+        let size = text::bytes(kept.bytes);
+        let age = kept.age.map_or("-".into(), text::age);
+        let subject = subject(kept);
+        let row = format!("{:<14}  {size:>10}  {age:>7} old  {subject}", line.name);
         writeln!(out, "{}", printable(&row))?;
         let running = line.holder.map(|holder| format!("running as {holder}"));
         if let Some(next) = running.or(line.error).or(line.resume) {
@@ -131,14 +123,14 @@ fn write_list(out: &mut impl Write, folders: &[Kept]) -> io::Result<()> {
     if folders.is_empty() {
         return writeln!(out, "No jobs in {cache}");
     }
-    let count = text::counted(folders.len() as u64, "folder", "folders");
+    let count = text::counted(folders.len(), "folder");
     let size = text::bytes(folders.iter().map(|kept| kept.bytes).sum());
     writeln!(out, "\n{count} in {cache}, {size}")
 }
 
 fn subject(kept: &Kept) -> String {
     match (kept.kind, &kept.source, &kept.selection) {
-        (Kind::Scratch, ..) => "tables of a program that uses the library".into(),
+        (Kind::Scratch, ..) => "tables of a program that uses the crate".into(),
         (Kind::Unfinished, ..) => "a job with nothing saved".into(),
         (Kind::Job, None, _) => "a job that cannot be read".into(),
         (Kind::Job, Some(file), None) => file.clone(),

@@ -9,19 +9,14 @@ use super::text::{self, printable};
 use super::{input, library};
 use crate::app::library::{Library, Standing};
 use crate::format::Entry;
-use crate::job::Selection;
 use crate::level::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     levels: input::Levels,
-    /// Only these positions in the file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
-    /// Print one JSON object for each level
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    each: input::PerLevel,
     /// Mark what the library has solved
     #[arg(long)]
     library: bool,
@@ -44,14 +39,14 @@ type Mark = Option<Option<&'static str>>;
 
 impl<'a> Record<'a> {
     fn of(entry: &'a Entry, library: Mark) -> Self {
-        let level = entry.level.as_ref().ok();
+        let level = entry.valid();
         Self {
             level: entry.number,
             title: &entry.title,
             width: level.map(Level::width),
             height: level.map(Level::height),
             boxes: level.map(|level| level.boxes().len()),
-            error: entry.level.as_ref().err().map(ToString::to_string),
+            error: entry.error(),
             library,
         }
     }
@@ -59,31 +54,27 @@ impl<'a> Record<'a> {
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
     let source = args.levels.open()?;
-    source.check(args.level.as_ref())?;
+    source.check(args.each.only.selection())?;
     let library = args.library.then(Library::open).transpose()?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut status = Status::Success;
-    for (index, entry) in source.entries(args.level.as_ref()).enumerate() {
+    for (index, entry) in source.entries(args.each.only.selection()).enumerate() {
         let entry = entry?;
         let look_up = |library| library::look_up(library, &source.name, &entry);
         let known = library.as_ref().map(look_up).transpose()?;
         let mark = known.map(|known| known.map(|known| known.standing().name()));
-        if args.json {
+        if args.each.json {
             text::write_json(&mut out, &Record::of(&entry, mark))?;
         } else {
-            write_row(&mut out, &entry, mark, index == 0).map_err(Failure::output)?;
+            write_row(&mut out, &entry, mark, index == 0)?;
         }
         if entry.level.is_err() || !entry.warnings.is_empty() {
             // On a terminal, a message then follows the row that it is about.
-            out.flush().map_err(Failure::output)?;
-            input::print_warnings(&source.name, &entry);
-        }
-        if let Err(invalid) = &entry.level {
-            text::error(invalid);
-            status = Status::Invalid;
+            out.flush()?;
+            status = status.max(input::print_remarks(&source.name, &entry));
         }
     }
-    out.flush().map_err(Failure::output)?;
+    out.flush()?;
     Ok(status)
 }
 
@@ -92,20 +83,15 @@ fn write_row(out: &mut impl Write, entry: &Entry, mark: Mark, is_first: bool) ->
     if is_first {
         writeln!(out, "level       size  boxes  {}title", column("library"))?;
     }
-    let (size, boxes) = match &entry.level {
-        Ok(level) => (
-            format!("{} x {}", level.width(), level.height()),
-            level.boxes().len().to_string(),
-        ),
-        Err(_) => ("invalid".to_owned(), "-".to_owned()),
-    };
+    let level = entry.valid();
+    let size = level.map_or("invalid".into(), |it| {
+        format!("{} x {}", it.width(), it.height())
+    });
+    let boxes = level.map_or("-".into(), |level| level.boxes().len().to_string());
     let (number, title) = (entry.number, printable(&entry.title));
     let unsolved = Standing::Unsolved.name();
-    let mark = column(
-        mark.flatten()
-            .filter(|&word| word != unsolved)
-            .unwrap_or("-"),
-    );
+    let standing = mark.flatten().filter(|&word| word != unsolved);
+    let mark = column(standing.unwrap_or("-"));
     let row = format!("{number:>5}  {size:>9}  {boxes:>5}  {mark}{title}");
     writeln!(out, "{}", row.trim_end())
 }

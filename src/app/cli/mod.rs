@@ -101,13 +101,14 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
         Command::HoldClipboard => Ok(clipboard::hold()),
     };
-    streams::finish(outcome.unwrap_or_else(Failure::report)).into()
+    let status = outcome.unwrap_or_else(text::report);
+    streams::finish(status, text::report).code().into()
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<Status, Failure> {
     // The generator panics when it cannot write, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "sokodeep", &mut script);
-    io::stdout().write_all(&script).map_err(Failure::output)?;
+    io::stdout().write_all(&script)?;
     Ok(Status::Success)
 }

@@ -1,16 +1,15 @@
 //! `sokodeep play`, and the replay that `solve --watch` opens.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::exit::{Failure, Status};
 use super::signals::Signals;
 use super::{input, text};
-use crate::app::play::{Pack, Places, Progress, Shelf};
-use crate::app::tui;
-use crate::app::tui::{App, Look};
-use crate::format::parse_lurd;
-use crate::level::{Level, Solution};
+use crate::app::play::{Item, Pack, Progress, Shelf};
+use crate::app::tui::{self, App};
+use crate::format::replay_lurd;
+use crate::level::Solution;
 
 const CREDITS: &str = "\
 Sokoban was invented by Hiroyuki Imabayashi, and published by Thinking Rabbit in 1982.
@@ -60,43 +59,22 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
     if args.credits {
-        io::stdout()
-            .write_all(CREDITS.as_bytes())
-            .map_err(Failure::output)?;
+        io::stdout().write_all(CREDITS.as_bytes())?;
         return Ok(Status::Success);
     }
     let mut shelf = args.shelf()?;
-    let index = args
-        .level
-        .map(|number| index_of(&shelf, number))
-        .transpose()?;
-    let given = args.solution.as_ref().map(|moves| {
-        let only = index.or((shelf.items.len() == 1).then_some(0));
-        let index =
-            only.ok_or_else(|| Failure::usage("say with --level which level the solution is for"))?;
-        let item = &mut shelf.items[index];
-        let solution = replay(
-            item.entry.level.as_ref().map_err(Failure::usage)?,
-            &input::read_moves(moves)?,
-        )?;
-        item.add("the command line", solution.clone());
-        Ok::<_, Failure>(solution)
-    });
-    let given = given.transpose()?;
+    let index = args.level.map(|n| index_of(&shelf, n)).transpose()?;
+    let add = |moves| add_solution(&mut shelf, index, moves);
+    let given = args.solution.as_deref().map(add).transpose()?;
     expect_terminal()?;
     let mut app = args.app(shelf)?;
     app.select(index.unwrap_or(0));
+    let names_levels = args.file.is_some() || args.pack.is_some() || args.clipboard;
     match given {
         Some(solution) => app.show("the command line", &solution),
         None if args.replay => app.watch(),
         None if index.is_some() => app.play(),
-        None if args.file.is_none()
-            && args.pack.is_none()
-            && !args.clipboard
-            && Pack::all().len() > 1 =>
-        {
-            app.offer_packs()
-        }
+        None if !names_levels && Pack::all().len() > 1 => app.offer_packs(),
         None => {}
     }
     show(app, &Signals::install()?)
@@ -104,21 +82,18 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
 
 /// Opens the first level's solution; Esc then gives the others.
 pub fn watch(shelf: Shelf, signals: &Signals) -> Result<Status, Failure> {
-    let Some((origin, solution)) = shelf
-        .items
-        .first()
-        .and_then(|item| item.solutions().into_iter().next())
-    else {
+    let solutions = shelf.items.first().map(Item::solutions).unwrap_or_default();
+    let Some((origin, solution)) = solutions.first() else {
         return Ok(Status::Success);
     };
     let mut app = Args::default().app(shelf)?;
-    app.show(&origin, &solution);
+    app.show(origin, solution);
     show(app, signals)
 }
 
 pub fn expect_terminal() -> Result<(), Failure> {
     let why = "this needs a terminal, and standard output is none, or one that cannot draw";
-    tui::has_terminal()
+    text::can_draw(&io::stdout())
         .then_some(())
         .ok_or_else(|| Failure::usage(why))
 }
@@ -135,25 +110,27 @@ fn show(mut app: App, signals: &Signals) -> Result<Status, Failure> {
 }
 
 fn index_of(shelf: &Shelf, number: usize) -> Result<usize, Failure> {
-    let index = shelf
-        .items
-        .iter()
-        .position(|item| item.entry.number == number);
-    let index = index.ok_or_else(|| {
-        Failure::usage(format_args!("{}: there is no level {number}", shelf.name))
-    })?;
-    shelf.items[index]
-        .entry
-        .level
-        .as_ref()
-        .map_err(Failure::usage)?;
-    Ok(index)
+    let missing = || Failure::usage(format_args!("{}: there is no level {number}", shelf.name));
+    let mut entries = shelf.items.iter().map(|item| &item.entry).enumerate();
+    let (index, entry) = entries
+        .find(|(_, it)| it.number == number)
+        .ok_or_else(missing)?;
+    entry.level.as_ref().map(|_| index).map_err(Failure::usage)
 }
 
-fn replay(level: &Level, moves: &str) -> Result<Solution, Failure> {
-    level
-        .replay(parse_lurd(moves).map_err(Failure::usage)?)
-        .map_err(Failure::usage)
+/// Replays `--solution` on the level at `index`, or on the only one.
+fn add_solution(
+    shelf: &mut Shelf,
+    index: Option<usize>,
+    moves: &Path,
+) -> Result<Solution, Failure> {
+    let which = || Failure::usage("say with --level which level the solution is for");
+    let only = (shelf.items.len() == 1).then_some(0);
+    let item = &mut shelf.items[index.or(only).ok_or_else(which)?];
+    let level = item.entry.level.as_ref().map_err(Failure::usage)?;
+    let solution = replay_lurd(level, &input::read_moves(moves)?).map_err(Failure::usage)?;
+    item.add("the command line", solution.clone());
+    Ok(solution)
 }
 
 impl Args {
@@ -171,15 +148,10 @@ impl Args {
     }
 
     fn app(&self, shelf: Shelf) -> Result<App, Failure> {
-        let places = Places::new(self.config_dir.as_deref());
-        let places = places.ok_or_else(|| {
-            Failure::usage("there is no home folder; name a folder with --config-dir")
-        })?;
-        let look = Look {
-            is_ascii: self.ascii,
-            has_colour: !self.no_color && text::wants_colour(&io::stdout()),
-            is_compact: false,
-        };
-        Ok(App::new(shelf, Progress::open(places, !self.no_save), look))
+        let no_home = || Failure::usage("there is no home folder; name a folder with --config-dir");
+        let progress =
+            Progress::open(self.config_dir.as_deref(), !self.no_save).ok_or_else(no_home)?;
+        let has_colour = !self.no_color && text::wants_colour(&io::stdout());
+        Ok(App::new(shelf, progress, self.ascii, has_colour))
     }
 }

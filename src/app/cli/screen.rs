@@ -3,22 +3,47 @@
 //! Indicatif's own target would also hide itself under `NO_COLOR`, and progress has no colour.
 
 use std::io;
-use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use console::Term;
 use indicatif::TermLike;
+use parking_lot::Mutex;
 
 use super::streams;
+
+const FIRST_GAP: Duration = Duration::from_secs(2);
+const LONGEST_GAP: Duration = Duration::from_secs(15 * 60);
+
+/// Where there is no terminal, plain lines come ever less often, so that a week's log stays small.
+pub struct Pacing {
+    last: Instant,
+    gap: Duration,
+}
+
+impl Pacing {
+    pub fn new() -> Self {
+        Self {
+            last: Instant::now(),
+            gap: FIRST_GAP,
+        }
+    }
+
+    /// Whether a line is due. If so, the wait for the next one begins.
+    pub fn take_turn(&mut self) -> bool {
+        let is_due = self.last.elapsed() >= self.gap;
+        if is_due {
+            self.last = Instant::now();
+            self.gap = (self.gap * 3 / 2).min(LONGEST_GAP);
+        }
+        is_due
+    }
+}
 
 /// Gathers one frame.
 #[derive(Debug, Default)]
 pub struct Screen(Mutex<String>);
 
 impl Screen {
-    fn frame(&self) -> MutexGuard<'_, String> {
-        self.0.lock().expect("drawing does not panic")
-    }
-
     fn move_cursor(&self, count: usize, direction: char) -> io::Result<()> {
         match count {
             0 => Ok(()),
@@ -57,7 +82,7 @@ impl TermLike for Screen {
     }
 
     fn write_str(&self, text: &str) -> io::Result<()> {
-        self.frame().push_str(text);
+        self.0.lock().push_str(text);
         Ok(())
     }
 
@@ -66,7 +91,7 @@ impl TermLike for Screen {
     }
 
     fn flush(&self) -> io::Result<()> {
-        streams::tell(std::mem::take(&mut *self.frame()).as_bytes());
+        streams::tell(std::mem::take(&mut *self.0.lock()).as_bytes());
         Ok(())
     }
 }

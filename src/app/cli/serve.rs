@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use super::exit::{Failure, Status};
 use super::settings::Settings;
 use super::signals::Signals;
-use crate::app::web;
-use crate::app::web::{Searches, Site};
+use crate::app::web::{self, Searches, Site};
 use crate::solver::machine;
 
 const SETTINGS: &[&str] = &["memory", "disk", "threads", "priority"];
@@ -32,19 +31,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Failure> {
     let config = args.settings.heed(SETTINGS)?;
     if let Some(folder) = args.jobs.as_ref().filter(|folder| !folder.is_dir()) {
-        return Err(Failure::usage(format_args!(
-            "{}: there is no such folder",
-            folder.display()
-        )));
+        let folder = folder.display();
+        return Err(Failure::usage(format!("{folder}: there is no such folder")));
     }
-    let failed = |error: io::Error| match error.kind() {
-        ErrorKind::AddrInUse => Failure::fault(format_args!(
-            "port {} is in use; choose another with --port",
-            args.port
-        )),
-        _ => Failure::fault(format_args!("cannot serve on port {}: {error}", args.port)),
+    let port = args.port;
+    let failed = |error: io::Error| {
+        Failure::fault(match error.kind() {
+            ErrorKind::AddrInUse => format!("port {port} is in use; choose another with --port"),
+            _ => format!("cannot serve on port {port}: {error}"),
+        })
     };
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, args.port)).map_err(failed)?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
     let signals = Signals::install()?;
     machine::return_freed_memory();
     let site = Site {
@@ -52,9 +49,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         jobs: args.jobs.clone(),
     };
     let address = listener.local_addr().map_err(failed)?;
-    signals
-        .unless_stuck(|| writeln!(io::stdout(), "http://{address}/"))
-        .map_err(Failure::output)?;
+    signals.unless_stuck(|| writeln!(io::stdout(), "http://{address}/"))?;
     web::serve(listener, site, signals.flag()).map_err(failed)?;
-    Ok(signals.received().map_or(Status::Success, Status::Signal))
+    Ok(signals.status_or(Status::Success))
 }

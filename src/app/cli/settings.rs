@@ -10,6 +10,8 @@ use crate::config::{Config, ConfigError, Declaration, OPTIONS};
 use crate::job::priority;
 
 const HEADING: &str = "Settings";
+/// The settings of the commands that only replay moves.
+pub const FOR_REPLAYS: &[&str] = &["box-order", "goal-order", "priority"];
 
 /// What the user asked to change, kept apart from any config so that it can be applied to a saved
 /// job's as well as to the defaults.
@@ -33,10 +35,10 @@ impl Settings {
     /// The config of a command that heeds only `keys`, with its priority in force. The command line
     /// may not change any other key, while a file may be shared with other commands.
     pub(crate) fn heed(&self, keys: &[&str]) -> Result<Config, Failure> {
-        let config = self.apply(Config::default()).map_err(Failure::usage)?;
+        let config = self.apply(Config::default())?;
         let mut asked = Config::default();
         for (key, value) in &self.assignments {
-            asked.set(key, value).map_err(Failure::usage)?;
+            asked.set(key, value)?;
         }
         let defaults = Config::default().to_map();
         for (key, value) in asked.to_map() {
@@ -48,16 +50,13 @@ impl Settings {
             }
         }
         if keys.contains(&"priority") {
-            priority::apply(config.priority)
-                .iter()
-                .for_each(text::warning);
+            apply_priority(&config);
         }
         Ok(config)
     }
 
     /// Applies `--config`, then `--set`, then the flags, whatever their order on the command line.
-    pub(crate) fn apply(&self, base: Config) -> Result<Config, ConfigError> {
-        let mut config = base;
+    pub(crate) fn apply(&self, mut config: Config) -> Result<Config, ConfigError> {
         for file in &self.files {
             config.apply_file(file)?;
         }
@@ -65,6 +64,12 @@ impl Settings {
             config.set(key, value)?;
         }
         Ok(config)
+    }
+}
+
+pub fn apply_priority(config: &Config) {
+    for warning in priority::apply(config.priority) {
+        text::warning(warning);
     }
 }
 
@@ -136,18 +141,13 @@ fn config_arg() -> Arg {
 fn set_arg() -> Arg {
     let help = "Set any option by its key. Repeatable; overrides --config, and yields to flags.";
     let defaults = Config::default();
-    let keys: String = OPTIONS
-        .iter()
-        .filter(|option| !option.has_flag())
-        .map(|option| {
-            let (values, default) = ((option.placeholder)(), (option.text)(&defaults));
-            format!(
-                "\n\n{}={values} [default: {default}]\n{}",
-                option.key(),
-                option.help()
-            )
-        })
-        .collect();
+    let describe = |option: &Declaration| {
+        let (key, help) = (option.key(), option.help());
+        let (values, default) = ((option.placeholder)(), (option.text)(&defaults));
+        format!("\n\n{key}={values} [default: {default}]\n{help}")
+    };
+    let unflagged = OPTIONS.iter().filter(|option| !option.has_flag());
+    let keys: String = unflagged.map(describe).collect();
     Arg::new("set")
         .long("set")
         .value_name("KEY=VALUE")

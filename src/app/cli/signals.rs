@@ -9,7 +9,7 @@ use std::time::Duration;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use signal_hook::flag;
 
-use super::exit::Failure;
+use super::exit::{Failure, Status};
 
 /// How long a write may go on after a signal, when nothing else is left to save.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -65,6 +65,11 @@ impl Signals {
             let _writing = writing;
             write()
         })
+    }
+
+    /// That of the signal, if one has come.
+    pub fn status_or(&self, otherwise: Status) -> Status {
+        self.received().map_or(otherwise, Status::Signal)
     }
 
     pub fn received(&self) -> Option<u8> {

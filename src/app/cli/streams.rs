@@ -3,15 +3,15 @@
 //! A thread does the writing, so a reader that has stalled holds up no commit, limit or signal.
 //! What waits for the reader is in memory, and beyond a little in a nameless file.
 
-use std::fs::Metadata;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex};
 use tempfile::SpooledTempFile;
 
 use super::exit::{Failure, Status};
@@ -46,20 +46,22 @@ struct State {
     error: Option<io::Error>,
 }
 
-/// From now on, [`print`] and [`tell`] do not wait for a reader.
-pub fn start(signals: &Signals) {
+/// Handles signals. From now on, [`print`] and [`tell`] do not wait for a reader.
+pub fn start() -> Result<Signals, Failure> {
+    let signals = Signals::install()?;
     let is_shared = identity(io::stdout()) == identity(io::stderr());
     STREAMS.get_or_init(|| Streams {
         signals: signals.clone(),
         output: Queue::new(|| Box::new(io::stdout())),
         errors: (!is_shared).then(|| Queue::new(|| Box::new(io::stderr()))),
     });
+    Ok(signals)
 }
 
 /// Sends results to standard output. If that fails, the work stops as after a signal.
 pub fn print(bytes: &[u8]) {
     let streams = STREAMS.get().expect("the command has started them");
-    streams.output.lock().has_results = true;
+    streams.output.state.lock().has_results = true;
     streams.output.send(bytes, &streams.signals);
 }
 
@@ -75,7 +77,7 @@ pub fn tell(bytes: &[u8]) {
 pub fn is_telling() -> bool {
     STREAMS
         .get()
-        .is_some_and(|streams| streams.errors().lock().has_writer)
+        .is_some_and(|streams| streams.errors().state.lock().has_writer)
 }
 
 /// Whether all results are written within `time`, or never can be.
@@ -104,18 +106,19 @@ pub fn write_in_turn<T>(path: &Path, signals: &Signals, write: impl FnOnce() -> 
 }
 
 /// Writes what is left, and gives the status of a command that has ended with `status`.
-pub fn finish(mut status: Status) -> Status {
+/// If results were lost, `report` tells of it.
+pub fn finish(mut status: Status, report: fn(Failure) -> Status) -> Status {
     let Some(streams) = STREAMS.get() else {
         return status;
     };
     let is_printed = streams.output.catch_up(&streams.signals);
     let error = {
-        let state = &mut *streams.output.lock();
+        let state = &mut *streams.output.state.lock();
         state.error.take_if(|_| state.has_results)
     };
     if let Some(error) = error {
         // The hangup that broke a terminal is the better reason.
-        let failed = Failure::output(error).report();
+        let failed = report(error.into());
         if !matches!(status, Status::Signal(_)) {
             status = status.max(failed);
         }
@@ -127,11 +130,7 @@ pub fn finish(mut status: Status) -> Status {
 
 fn identity(stream: impl AsFd) -> Option<(u64, u64)> {
     let file = std::fs::File::from(stream.as_fd().try_clone_to_owned().ok()?);
-    file.metadata().ok().as_ref().map(inode)
-}
-
-fn inode(file: &Metadata) -> (u64, u64) {
-    (file.dev(), file.ino())
+    file.metadata().ok().map(|file| (file.dev(), file.ino()))
 }
 
 impl Streams {
@@ -149,12 +148,8 @@ impl Queue {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("writing does not panic")
-    }
-
     fn send(&'static self, bytes: &[u8], signals: &'static Signals) {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         if state.error.is_some() {
             return state.stop_if_lost(signals);
         }
@@ -175,10 +170,11 @@ impl Queue {
 
     fn write_waiting(&self, signals: &Signals) {
         loop {
-            let mut state = self.lock();
+            let mut state = self.state.lock();
             let Some(mut waiting) = state.waiting.take().filter(|_| state.error.is_none()) else {
                 state.has_writer = false;
-                return self.emptied.notify_all();
+                self.emptied.notify_all();
+                return;
             };
             drop(state);
             let length = waiting.stream_position();
@@ -197,15 +193,16 @@ impl Queue {
     }
 
     fn fail(&self, error: io::Error, signals: &Signals) {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         state.error = Some(error);
         state.stop_if_lost(signals);
     }
 
     fn empties_within(&self, time: Duration) -> bool {
         let is_busy = |state: &mut State| state.has_writer;
-        let waited = self.emptied.wait_timeout_while(self.lock(), time, is_busy);
-        waited.is_ok_and(|(state, _)| !state.has_writer)
+        let mut state = self.state.lock();
+        self.emptied.wait_while_for(&mut state, is_busy, time);
+        !state.has_writer
     }
 
     /// False if a signal has ended the wait.

@@ -5,11 +5,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::exit::Failure;
+use super::exit::{Failure, Status};
 use super::streams;
-use crate::config::Size;
+pub use crate::app::words::{bytes, counted, counted_as, grouped};
 pub use crate::format::printable;
 use crate::solver::Limit;
 
@@ -18,14 +19,10 @@ const YELLOW: &str = "\x1b[1;33m";
 const BOLD: &str = "\x1b[1m";
 const RESET: &str = "\x1b[0m";
 
-/// A count with its noun: `1 level`, `2 levels`.
-pub fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
-/// `1,234,567`.
-pub fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
+/// `3 finished, 1 waiting`.
+pub fn tally(counts: impl IntoIterator<Item = (impl Display, impl Display)>) -> String {
+    let words = |(word, count)| format!("{count} {word}");
+    counts.into_iter().map(words).join(", ")
 }
 
 /// A timer: `0:07`, `12:07`, `3:12:07`.
@@ -56,11 +53,6 @@ pub fn age(age: Duration) -> String {
     }
 }
 
-/// `12.3 MiB`.
-pub fn bytes(count: u64) -> String {
-    Size::from_bytes(count).approximate()
-}
-
 /// `Level 3 (its title)`.
 pub fn level_name(number: usize, title: &str) -> String {
     if title.is_empty() || title == number.to_string() {
@@ -84,21 +76,30 @@ pub fn limit_name(limit: Limit) -> &'static str {
 pub fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     let prefix = if text.starts_with('-') { "./" } else { "" };
-    if text
-        .chars()
-        .all(|character| character.is_ascii_alphanumeric() || "/._-+:,".contains(character))
-    {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-+:,".contains(letter);
+    if text.chars().all(is_plain) {
         format!("{prefix}{text}")
     } else {
         format!("'{prefix}{}'", text.replace('\'', r"'\''"))
     }
 }
 
+/// Whether a stream is a terminal that can move its cursor.
+pub fn can_draw(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
 /// Whether to colour what goes to a stream.
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    can_draw(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Tells the user of a failure, and gives its status.
+pub fn report(failure: Failure) -> Status {
+    if !failure.message.is_empty() {
+        error(&failure.message);
+    }
+    failure.status
 }
 
 pub fn error(message: impl Display) {
@@ -123,9 +124,9 @@ fn tell(colour: &str, label: &str, message: &str) {
 }
 
 /// Writes one object on a line of its own.
-pub fn write_json(out: &mut impl Write, record: &impl Serialize) -> Result<(), Failure> {
-    serde_json::to_writer(&mut *out, record).map_err(|error| Failure::output(error.into()))?;
-    out.write_all(b"\n").map_err(Failure::output)
+pub fn write_json(out: &mut impl Write, record: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, record)?;
+    out.write_all(b"\n")
 }
 
 #[cfg(test)]

@@ -4,25 +4,20 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::brought::{Brought, Candidate};
+use super::brought::{Candidate, Checking};
 use super::exit::{Failure, Status};
+use super::input::Levels;
 use super::metrics::{self, MetricFields};
-use super::settings::Settings;
+use super::settings::FOR_REPLAYS;
 use super::text::{self, printable};
 use crate::format::Entry;
 
-const SETTINGS: &[&str] = &["box-order", "goal-order", "priority"];
-
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(SETTINGS))]
 pub struct Args {
     #[command(flatten)]
-    brought: Brought,
-    /// Print one JSON object for each solution
-    #[arg(long)]
-    json: bool,
+    levels: Levels,
     #[command(flatten)]
-    settings: Settings,
+    checking: Checking,
 }
 
 #[derive(Serialize)]
@@ -37,33 +32,23 @@ struct Record<'a> {
     error: Option<&'a String>,
 }
 
-pub fn run(args: &Args) -> Result<Status, Failure> {
-    let config = args.settings.heed(SETTINGS)?;
-    let source = args.brought.open()?.numbered_by(&config);
+pub fn run(Args { levels, checking }: &Args) -> Result<Status, Failure> {
+    let config = checking.settings.heed(FOR_REPLAYS)?;
+    let source = checking.brought.open(levels)?.numbered_by(&config);
     let mut status = Status::Success;
-    args.brought.each(
-        &source,
-        |_| Ok(()),
-        |entry, candidates| {
-            if candidates
-                .iter()
-                .any(|candidate| candidate.solution.is_err())
-            {
+    checking.brought.each(&source, None, |entry, candidates| {
+        for candidate in candidates {
+            if candidate.solution.is_err() {
                 status = Status::Invalid;
             }
-            candidates
-                .iter()
-                .try_for_each(|candidate| print(entry, candidate, args.json))
-        },
-    )?;
+            print(entry, &candidate, checking.json)?;
+        }
+        Ok(())
+    })?;
     Ok(status)
 }
 
-fn print(
-    entry: &Entry,
-    Candidate { title, solution }: &Candidate,
-    json: bool,
-) -> Result<(), Failure> {
+fn print(entry: &Entry, Candidate { title, solution }: &Candidate, json: bool) -> io::Result<()> {
     let mut out = io::stdout().lock();
     if json {
         let record = Record {
@@ -76,18 +61,11 @@ fn print(
         };
         return text::write_json(&mut out, &record);
     }
-    let which = title
-        .as_ref()
-        .map(|title| format!(", {title}"))
-        .unwrap_or_default();
+    let which: String = title.iter().map(|title| format!(", {title}")).collect();
     let verdict = match solution {
         Ok(solution) => format!("valid: {}", metrics::in_words(solution)),
         Err(why) => format!("invalid: {why}"),
     };
-    writeln!(
-        out,
-        "{}",
-        printable(&format!("level {}{which}: {verdict}", entry.number))
-    )
-    .map_err(Failure::output)
+    let line = format!("level {}{which}: {verdict}", entry.number);
+    writeln!(out, "{}", printable(&line))
 }

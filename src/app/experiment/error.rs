@@ -5,6 +5,8 @@ use std::path::Path;
 
 use crate::solver::JobError;
 
+pub type Result<T, E = ExperimentError> = std::result::Result<T, E>;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ExperimentError {
     /// A mistake in the experiment's file, with its line.

@@ -4,32 +4,32 @@
 //! the lock until both runner and worker have gone, on any machine that shares the folder.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::disk::{open_lock, read, remove, replace};
 use super::result::{RunResult, RunStatus};
 use super::usage::Usage;
-use super::{ExperimentError, Result, RunState};
+use super::{ExperimentError, Result};
 use crate::job::Job;
-use crate::store::filesystem;
 
 pub const FORMAT: u32 = 1;
 
-const LAST_RUN: &str = "experiment.json";
+const ENVIRONMENT: &str = "experiment.json";
 const RUNS: &str = "runs";
 const LOG: &str = "run.log";
 const RESULT: &str = "result.json";
 const USAGE: &str = "usage.json";
 const JOB: &str = "job";
 
-/// What a report needs to find the runs again, after a rebuild or in another shell.
+/// The builds and variables under which runs are made. With the last ones, a report finds the runs
+/// again after a rebuild or in another shell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LastRun {
+pub struct Environment {
     format: u32,
     /// The hash of each solver's executable.
     #[serde(default)]
@@ -38,7 +38,7 @@ pub struct LastRun {
     pub variables: BTreeMap<String, String>,
 }
 
-impl LastRun {
+impl Environment {
     pub fn new() -> Self {
         Self {
             format: FORMAT,
@@ -48,17 +48,16 @@ impl LastRun {
     }
 
     pub fn read(dir: &Path) -> Result<Self> {
-        let path = dir.join(LAST_RUN);
+        let path = dir.join(ENVIRONMENT);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::new()),
             read => read.map_err(ExperimentError::io("read", &path))?,
         };
         let why = match serde_json::from_slice::<Self>(&bytes) {
             Ok(found) if found.format <= FORMAT => return Ok(found),
-            Ok(found) => format!(
-                "it has format {}, which needs a newer sokodeep",
-                found.format
-            ),
+            Ok(Self { format, .. }) => {
+                format!("it has format {format}, which needs a newer sokodeep")
+            }
             Err(error) => format!(
                 "it is damaged or not an experiment's ({error}); remove it, or use another folder"
             ),
@@ -73,32 +72,47 @@ impl LastRun {
         }
         // No lock covers this file, so each writer has its own unfinished copy.
         let host = sysinfo::System::host_name().unwrap_or_default();
-        replace(
-            &dir.join(LAST_RUN),
-            &format!("{host}-{}.new", std::process::id()),
-            self,
-            true,
-        )
+        let unfinished = format!("{host}-{}.new", std::process::id());
+        replace(&dir.join(ENVIRONMENT), &unfinished, self, true)
     }
 }
 
 pub fn holds_experiment(dir: &Path) -> bool {
-    dir.join(LAST_RUN).is_file()
+    dir.join(ENVIRONMENT).is_file()
 }
 
 /// Every result in the folder, whatever file and build it came from.
 pub fn finished_runs(dir: &Path) -> impl Iterator<Item = RunResult> {
     let runs = Some(dir.join(RUNS)).filter(|runs| !runs.is_symlink());
-    let runs = runs
-        .and_then(|runs| runs.read_dir().ok())
-        .into_iter()
-        .flatten()
-        .flatten();
+    let runs = runs.into_iter().flat_map(fs::read_dir).flatten().flatten();
     let folders = runs.filter(|run| run.file_type().is_ok_and(|kind| kind.is_dir()));
     folders.filter_map(move |run| RunFolder::new(dir, run.file_name().to_str()?).result())
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunState {
+    Waiting,
+    /// Interrupted, with work to go on from.
+    Partial,
+    Running,
+    Finished(RunStatus),
+    Failed,
+}
+
+impl RunState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Partial => "partial",
+            Self::Running => "running",
+            Self::Finished(_) => "finished",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct RunFolder {
     pub path: PathBuf,
 }
@@ -131,12 +145,7 @@ impl RunFolder {
     pub fn lock(&self) -> Result<Option<File>> {
         fs::create_dir_all(&self.path).map_err(ExperimentError::io("create", &self.path))?;
         let path = self.path.join(LOG);
-        let log = OpenOptions::new()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(&path);
-        let log = log.map_err(ExperimentError::io("open", &path))?;
+        let log = open_lock(&path).map_err(ExperimentError::io("open", &path))?;
         match log.try_lock() {
             Ok(()) => Ok(Some(log)),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -146,7 +155,7 @@ impl RunFolder {
 
     /// A result that cannot be read is none, and its run is made again.
     pub fn result(&self) -> Option<RunResult> {
-        read(&self.path.join(RESULT))
+        read(&self.path.join(RESULT)).ok()
     }
 
     pub fn result_time(&self) -> Option<SystemTime> {
@@ -184,31 +193,4 @@ impl RunFolder {
         fs::create_dir(&path).map_err(ExperimentError::io("create", &path))?;
         Ok(path)
     }
-}
-
-fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
-}
-
-fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.map_err(ExperimentError::io("remove", path)),
-    }
-}
-
-fn replace(path: &Path, unfinished: &str, value: &impl Serialize, is_durable: bool) -> Result<()> {
-    let new = path.with_added_extension(unfinished);
-    let write = || {
-        filesystem::write(&new, (serde_json::to_string(value)? + "\n").as_bytes())?;
-        if is_durable {
-            filesystem::sync(&new)?;
-        }
-        fs::rename(&new, path)?;
-        match path.parent() {
-            Some(folder) if is_durable => filesystem::sync(folder),
-            _ => Ok(()),
-        }
-    };
-    write().map_err(ExperimentError::io("write", path))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Config, Objective};
+use crate::config::{Config, Objective, Size};
 
 pub const LEVEL_FILE: &str = "level.xsb";
 /// The keys of a config that mean something for another solver.
@@ -50,33 +50,27 @@ impl Outside {
     pub fn settings(&self, config: &Config) -> BTreeMap<String, String> {
         let mut settings = config.to_map();
         settings.retain(|key, _| Self::takes(key));
+        let arguments = serde_json::Value::from(self.args.clone()).to_string();
         let own = [
-            (
-                "arguments",
-                Some(serde_json::Value::from(self.args.clone()).to_string()),
-            ),
+            ("arguments", Some(arguments)),
             ("solution", Some(self.solution.clone())),
             ("solution-file", self.solution_file.clone()),
             ("unsolvable", self.unsolvable.clone()),
             ("proves", self.proves.map(|_| self.objective().to_string())),
         ];
-        settings.extend(
-            own.into_iter()
-                .filter_map(|(key, value)| Some((key.into(), value?))),
-        );
+        for (key, value) in own {
+            settings.extend(value.map(|value| (key.into(), value)));
+        }
         settings
     }
 
     /// The program, and the files such as scripts that its arguments name by `{dir}`.
     pub fn files(&self) -> Vec<PathBuf> {
-        let named = self
-            .args
-            .iter()
-            .filter_map(|arg| Some(self.home.join(arg.strip_prefix("{dir}/")?)));
-        [self.program.clone()]
-            .into_iter()
-            .chain(named.filter(|path| path.is_file()))
-            .collect()
+        let named = self.args.iter().filter_map(|it| it.strip_prefix("{dir}/"));
+        let paths = named.map(|name| self.home.join(name));
+        let mut files = vec![self.program.clone()];
+        files.extend(paths.filter(|path| path.is_file()));
+        files
     }
 
     /// The arguments with their placeholders filled in. Each stays one word.
@@ -110,17 +104,11 @@ fn placeholder(name: &str, home: &Path, config: &Config) -> Result<String, Strin
     Ok(match name {
         "level" => LEVEL_FILE.into(),
         "dir" => home.display().to_string(),
-        "seconds" => {
-            let limit = config
-                .time_limit
-                .total()
-                .ok_or("`{seconds}` needs a `time-limit`")?;
-            limit.as_secs_f64().ceil().to_string()
-        }
-        "megabytes" => config
-            .memory
-            .map_or(0, |size| size.bytes() >> 20)
-            .to_string(),
+        "seconds" => match config.time_limit.total() {
+            Some(limit) => limit.as_secs_f64().ceil().to_string(),
+            None => return Err("`{seconds}` needs a `time-limit`".into()),
+        },
+        "megabytes" => (config.memory.map_or(0, Size::bytes) >> 20).to_string(),
         "threads" => config.threads.unwrap_or(1).to_string(),
         _ => {
             return Err(format!(

@@ -4,13 +4,32 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::file::{self, Document, Puzzle, Variant};
-use super::folder::LastRun;
-use super::{Experiment, ExperimentError, Result, identity};
+use itertools::iproduct;
+
+use super::file::{self, Document, Layout, Puzzle, Variant};
+use super::folder::{Environment, RunFolder, RunState};
+use super::result::{Results, Row};
+use super::slurm::Settings;
+use super::{ExperimentError, Result, identity};
 
 const MAX_RUNS: usize = 1_000_000;
 
-#[derive(Clone)]
+pub struct Experiment {
+    pub file: PathBuf,
+    pub dir: PathBuf,
+    pub name: String,
+    /// As this binary would make them. Runs that would do the same work have the same `id`.
+    pub runs: Vec<Run>,
+    pub slurm: Settings,
+    pub variants: Vec<String>,
+    /// How many runs go at once, if the file says.
+    pub parallel: Option<usize>,
+    /// What the folder will remember once this process starts a run.
+    pub(super) environment: Environment,
+    /// An outside solver that has gone: its runs can still be reported, but not made.
+    pub(super) missing_solver: Option<ExperimentError>,
+}
+
 pub struct Run {
     /// The name of its folder: `key`, and the build of its solver.
     pub id: String,
@@ -27,13 +46,11 @@ impl Run {
         self.variant.config.time_limit.total()
     }
 
-    /// The run's id under the builds that a folder remembers.
-    pub(super) fn id_in(&self, last_run: &LastRun) -> String {
-        match last_run.builds.get(&self.variant.solver) {
-            Some(build) if build.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-                format!("{}-{build}", self.key)
-            }
-            _ => self.id.clone(),
+    /// Takes its id under other builds, if they have its solver.
+    fn identify_in(&mut self, environment: &Environment) {
+        let is_hash = |build: &&String| build.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if let Some(build) = environment.builds.get(&self.variant.solver).filter(is_hash) {
+            self.id = format!("{}-{build}", self.key);
         }
     }
 }
@@ -45,53 +62,88 @@ impl Experiment {
             |path: &Path| std::path::absolute(path).map_err(ExperimentError::io("find", path));
         let stem = file.file_stem().unwrap_or_default();
         let dir = absolute(&dir.map_or_else(|| default_dir(file), Path::to_path_buf))?;
-        let last_run = LastRun::read(&dir)?;
-        let mut document = Document::read(file, &last_run)?;
-        let layout = document.layout()?;
+        let last = Environment::read(&dir)?;
+        let mut document = Document::read(file, &last)?;
+        let layout: Layout = document.parse()?;
         let levels = file::levels(&mut document, &layout.set)?;
-        let variants = file::variants(&mut document, &layout)?;
+        let variants = file::variants(&mut document, &layout.settings, &layout.variant)?;
         let repeats = layout.repeats.map_or(1, u32::from);
-        let count = levels
-            .len()
-            .saturating_mul(variants.len())
-            .saturating_mul(repeats as usize);
+        let pairs = levels.len().saturating_mul(variants.len());
+        let count = pairs.saturating_mul(repeats as usize);
         if count > MAX_RUNS {
-            return Err(document.mistake(
-                0,
-                format_args!("it asks for {count} runs, and the most is {MAX_RUNS}"),
-            ));
+            let cause = format!("it asks for {count} runs, and the most is {MAX_RUNS}");
+            return Err(document.mistake(0, cause));
         }
 
-        let mut this_run = LastRun::new();
+        let mut environment = Environment::new();
         let mut missing_solver = None;
         for variant in &variants {
-            if this_run.builds.contains_key(&variant.solver) {
+            if environment.builds.contains_key(&variant.solver) {
                 continue;
             }
             let build = build_of(variant, &document).or_else(|error| {
                 missing_solver = Some(error.clone());
-                last_run.builds.get(&variant.solver).cloned().ok_or(error)
+                last.builds.get(&variant.solver).cloned().ok_or(error)
             })?;
-            this_run.builds.insert(variant.solver.clone(), build);
+            environment.builds.insert(variant.solver.clone(), build);
         }
-        this_run.variables = document.into_variables();
+        environment.variables = document.variables;
         Ok(Self {
             file: absolute(file)?,
             dir,
-            name: layout
-                .name
-                .unwrap_or_else(|| stem.to_string_lossy().into_owned()),
-            runs: runs(&levels, &variants, repeats, &this_run),
+            name: layout.name.unwrap_or_else(|| stem.to_string_lossy().into()),
+            runs: runs(&levels, &variants, repeats, &environment),
             slurm: layout.slurm,
-            variants: variants
-                .iter()
-                .map(|variant| variant.name.clone())
-                .collect(),
+            variants: variants.iter().map(|it| it.name.clone()).collect(),
             parallel: layout.parallel.map(usize::from),
-            last_run,
-            this_run,
+            environment,
             missing_solver,
         })
+    }
+
+    pub fn state(&self, run: &Run) -> RunState {
+        RunFolder::new(&self.dir, &run.id).state()
+    }
+
+    /// Why a run failed, if it did.
+    pub fn failure(&self, run: &Run) -> Option<String> {
+        RunFolder::new(&self.dir, &run.id).result()?.error
+    }
+
+    /// The same experiment, with the runs of the binaries that last worked in its folder.
+    pub fn into_last_made(mut self) -> Result<Self> {
+        let last = Environment::read(&self.dir)?;
+        self.runs.iter_mut().for_each(|run| run.identify_in(&last));
+        Ok(self)
+    }
+
+    pub fn results(&self) -> Results {
+        let row = |run: &Run| Row {
+            id: run.id.clone(),
+            set: run.level.set.clone(),
+            level: run.level.number,
+            title: run.level.title.clone(),
+            fingerprint: run.level.fingerprint.clone(),
+            variant: run.variant.name.clone(),
+            repeat: run.repeat,
+            result: RunFolder::new(&self.dir, &run.id).result(),
+        };
+        Results {
+            name: self.name.clone(),
+            variants: self.variants.clone(),
+            rows: self.runs.iter().map(row).collect(),
+        }
+    }
+
+    /// Refuses an experiment whose runs cannot all be started.
+    pub fn check_runnable(&self) -> Result<()> {
+        self.missing_solver.clone().map_or(Ok(()), Err)
+    }
+
+    /// Makes the folder, and notes in it that the runs of this binary are now the ones to report.
+    pub fn prepare_folder(&self) -> Result<()> {
+        self.check_runnable()?;
+        self.environment.write(&self.dir)
     }
 }
 
@@ -102,29 +154,17 @@ fn default_dir(file: &Path) -> PathBuf {
 }
 
 fn build_of(variant: &Variant, document: &Document) -> Result<String> {
-    match &variant.outside {
-        None => identity::own_binary()
-            .and_then(|binary| identity::build(&[binary]))
-            .map_err(ExperimentError::io(
-                "read",
-                Path::new("the running program"),
-            )),
-        Some(outside) => {
-            let program = outside.program.display();
-            if !file::is_executable(&outside.program) {
-                return Err(document.mistake(
-                    variant.offset,
-                    format_args!("`{program}` is not an executable file"),
-                ));
-            }
-            identity::build(&outside.files()).map_err(|error| {
-                document.mistake(
-                    variant.offset,
-                    format_args!("cannot read `{program}`: {error}"),
-                )
-            })
-        }
+    let Some(outside) = &variant.outside else {
+        let build = identity::own_binary().and_then(|binary| identity::build(&[binary]));
+        return build.map_err(ExperimentError::io("read", "the running program".as_ref()));
+    };
+    let program = outside.program.display();
+    let mistake = |cause| document.mistake(variant.offset, cause);
+    if !file::is_executable(&outside.program) {
+        return Err(mistake(format!("`{program}` is not an executable file")));
     }
+    let build = identity::build(&outside.files());
+    build.map_err(|error| mistake(format!("cannot read `{program}`: {error}")))
 }
 
 /// Variants take turns, so that a half-finished experiment can compare them.
@@ -132,23 +172,18 @@ fn runs(
     levels: &[Arc<Puzzle>],
     variants: &[Arc<Variant>],
     repeats: u32,
-    builds: &LastRun,
+    environment: &Environment,
 ) -> Vec<Run> {
-    let mut runs = Vec::new();
-    for repeat in 1..=repeats {
-        for level in levels {
-            for variant in variants {
-                let mut run = Run {
-                    id: String::new(),
-                    key: identity::key([&level.fingerprint, &variant.key, &repeat.to_string()]),
-                    level: Arc::clone(level),
-                    variant: Arc::clone(variant),
-                    repeat,
-                };
-                run.id = run.id_in(builds);
-                runs.push(run);
-            }
-        }
-    }
-    runs
+    let runs = iproduct!(1..=repeats, levels, variants).map(|(repeat, level, variant)| {
+        let mut run = Run {
+            id: String::new(),
+            key: identity::key([&level.fingerprint, &variant.key, &repeat.to_string()]),
+            level: Arc::clone(level),
+            variant: Arc::clone(variant),
+            repeat,
+        };
+        run.identify_in(environment);
+        run
+    });
+    runs.collect()
 }

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::board::PerSide;
+use crate::config::Objective;
 use crate::job::BoundsAt;
+use crate::level::Solution;
 use crate::solver::Limit;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RunStatus {
     Optimal,
@@ -18,7 +20,25 @@ pub enum RunStatus {
     /// The level is invalid.
     Invalid,
     /// The process crashed or was killed, or its solution does not replay.
+    #[default]
     Failed,
+}
+
+impl RunStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optimal => "optimal",
+            Self::Unsolvable => "unsolvable",
+            Self::Solved => "solved",
+            Self::Stopped => "stopped",
+            Self::Invalid => "invalid",
+            Self::Failed => "failed",
+        }
+    }
+
+    pub fn is_proof(self) -> bool {
+        matches!(self, Self::Optimal | Self::Unsolvable)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,7 +51,7 @@ pub struct Machine {
 }
 
 /// Times and counts cover all of a run's resumes. What an outside solver does not tell is `None`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunResult {
     pub format: u32,
     pub status: RunStatus,
@@ -65,6 +85,19 @@ pub struct RunResult {
     pub bounds: Vec<BoundsAt>,
 }
 
+impl RunResult {
+    pub fn note_solution(&mut self, solution: &Solution, objective: Objective) {
+        self.solution = Some(solution.lurd());
+        self.pushes = Some(solution.metrics().pushes);
+        self.moves = Some(solution.metrics().moves);
+        self.length = Some(objective.count(solution));
+    }
+
+    pub fn seconds_to_prove(&self) -> Option<f64> {
+        self.status.is_proof().then_some(self.wall_seconds)
+    }
+}
+
 /// One run of an experiment, finished or not.
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -86,4 +119,23 @@ pub struct Results {
     pub name: String,
     pub variants: Vec<String>,
     pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct EndedRun<'a> {
+    pub row: &'a Row,
+    pub result: &'a RunResult,
+}
+
+impl Row {
+    pub fn ended(&self) -> Option<EndedRun<'_>> {
+        let result = self.result.as_ref()?;
+        Some(EndedRun { row: self, result })
+    }
+}
+
+impl Results {
+    pub fn ended(&self) -> impl Iterator<Item = EndedRun<'_>> {
+        self.rows.iter().filter_map(Row::ended)
+    }
 }

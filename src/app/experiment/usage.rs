@@ -20,12 +20,11 @@ impl Usage {
     /// With what this process has used, in `wall_seconds`.
     pub fn plus_own(self, wall_seconds: f64) -> Self {
         let (cpu_seconds, peak) = measure(libc::RUSAGE_SELF);
+        let peak = peak_since_exec().unwrap_or(peak);
         Self {
             wall_seconds: self.wall_seconds + wall_seconds,
             cpu_seconds: self.cpu_seconds + cpu_seconds,
-            peak_memory_bytes: self
-                .peak_memory_bytes
-                .max(peak_since_exec().unwrap_or(peak)),
+            peak_memory_bytes: self.peak_memory_bytes.max(peak),
             ..self
         }
     }
@@ -76,12 +75,8 @@ pub fn this_machine() -> Machine {
     if let Ok(mut system) = System::new() {
         system.refresh_cpu_list(CpuRefreshKind::nothing());
         system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-        machine.cpu = system
-            .cpus()
-            .first()
-            .map_or("", |cpu| cpu.brand())
-            .trim()
-            .into();
+        let cpu = system.cpus().first();
+        machine.cpu = cpu.map_or("", |cpu| cpu.brand()).trim().into();
         (machine.cores, machine.memory_bytes) = (system.cpus().len(), system.total_memory());
     }
     machine

@@ -126,16 +126,12 @@ impl Room {
             }
         }
         for at in self.floor() {
-            let [plain, on_goal] = match at {
+            let signs = match at {
                 _ if at == player => *b"@+",
                 _ if boxes.contains(&at) => *b"$*",
                 _ => *b" .",
             };
-            tiles[at] = if self.goals.contains(&at) {
-                on_goal
-            } else {
-                plain
-            };
+            tiles[at] = signs[usize::from(self.goals.contains(&at))];
         }
         let rows = tiles.chunks(self.width).filter(|row| row.contains(&b'#'));
         Level::from_rows(&rows.map(String::from_utf8_lossy).collect::<Vec<_>>())

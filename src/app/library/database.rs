@@ -4,13 +4,13 @@
 //! sync. Writers take turns. A file that is not a library of our schema is never written to.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use super::error::{Fault, LibraryError};
-use super::tables::{APPLICATION_ID, SCHEMA_VERSION, Tables};
+use super::error::{Fault, LibraryError, Result};
+use super::queries::{APPLICATION_ID, Queries, SCHEMA_VERSION};
 
 /// How long a writer waits for its turn.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -28,10 +28,7 @@ impl Database {
     }
 
     /// Runs `work` on one state of the file; `None` while there is no library.
-    pub fn read<T>(
-        &self,
-        work: impl FnOnce(&Tables) -> Result<T, Fault>,
-    ) -> Result<Option<T>, LibraryError> {
+    pub fn read<T>(&self, work: impl FnOnce(&Queries) -> Result<T, Fault>) -> Result<Option<T>> {
         let exists = self.path.try_exists();
         if !exists.map_err(|error| self.unusable(&error))? {
             return Ok(None);
@@ -39,15 +36,12 @@ impl Database {
         self.connected(OpenFlags::empty(), |connection| {
             let transaction = connection.transaction()?;
             let has_tables = self.has_tables(&transaction)?;
-            has_tables.then(|| work(&Tables(&transaction))).transpose()
+            has_tables.then(|| work(&Queries(&transaction))).transpose()
         })
     }
 
     /// Commits all that `work` does, or none of it.
-    pub fn write<T>(
-        &self,
-        work: impl FnOnce(&Tables) -> Result<T, Fault>,
-    ) -> Result<T, LibraryError> {
+    pub fn write<T>(&self, work: impl FnOnce(&Queries) -> Result<T, Fault>) -> Result<T> {
         if let Some(folder) = self.path.parent().filter(|folder| !folder.is_dir()) {
             std::fs::create_dir_all(folder).map_err(|error| self.unusable(&error))?;
         }
@@ -57,20 +51,20 @@ impl Database {
             }
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let tables = Tables(&transaction);
+            let queries = Queries(&transaction);
             // Another process may have come first.
             if !self.has_tables(&transaction)? {
-                tables.create()?;
+                queries.create()?;
             }
-            let result = work(&tables)?;
+            let result = work(&queries)?;
             transaction.commit()?;
             Ok(result)
         })
     }
 
     /// SQLite syncs the log when it closes the file too, but tells nobody of an error there.
-    pub fn sync(&self) -> Result<(), LibraryError> {
-        let slot = (self.connection.lock()).unwrap_or_else(PoisonError::into_inner);
+    pub fn sync(&self) -> Result<()> {
+        let slot = self.connection.lock();
         let Some(connection) = slot.as_ref().filter(|open| open.total_changes() > 0) else {
             return Ok(());
         };
@@ -82,9 +76,9 @@ impl Database {
         &self,
         more_flags: OpenFlags,
         work: impl FnOnce(&mut Connection) -> Result<T, Fault>,
-    ) -> Result<T, LibraryError> {
+    ) -> Result<T> {
         // A panic has rolled its transaction back.
-        let mut slot = (self.connection.lock()).unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.connection.lock();
         let run = || match &mut *slot {
             Some(connection) => work(connection),
             None => work(slot.insert(self.connect(more_flags)?)),
@@ -104,10 +98,8 @@ impl Database {
     fn has_tables(&self, connection: &Connection) -> Result<bool, Fault> {
         let number = |query| connection.query_row(query, [], |row| row.get::<_, i64>(0));
         let path = self.path.clone();
-        match (
-            number("PRAGMA application_id")?,
-            number("PRAGMA user_version")?,
-        ) {
+        let application = number("PRAGMA application_id")?;
+        match (application, number("PRAGMA user_version")?) {
             (APPLICATION_ID, SCHEMA_VERSION) => Ok(true),
             (APPLICATION_ID, found) if found > SCHEMA_VERSION => {
                 Err(LibraryError::Newer { path, found }.into())

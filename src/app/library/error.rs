@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::ErrorCode;
 
-use crate::solver::JobError;
+pub type Result<T, E = LibraryError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LibraryError {
@@ -16,7 +16,7 @@ pub enum LibraryError {
     Damaged { path: PathBuf, why: String },
     #[error(
         "{path}: the library has schema {found}, and this program reads only up to {known}: use a newer sokodeep",
-        known = super::tables::SCHEMA_VERSION
+        known = super::queries::SCHEMA_VERSION
     )]
     Newer { path: PathBuf, found: i64 },
     #[error("{path}: cannot use the library: {why}")]
@@ -26,9 +26,12 @@ pub enum LibraryError {
 }
 
 /// What ends a transaction. SQLite's errors do not know their file.
+#[derive(Debug, thiserror::Error)]
 pub(super) enum Fault {
-    Sqlite(rusqlite::Error),
-    Library(LibraryError),
+    #[error(transparent)]
+    Sqlite(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Library(#[from] LibraryError),
 }
 
 impl Fault {
@@ -48,23 +51,5 @@ impl Fault {
             },
             Some(_) => LibraryError::Unusable { path, why },
         }
-    }
-}
-
-impl From<rusqlite::Error> for Fault {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Sqlite(error)
-    }
-}
-
-impl From<LibraryError> for Fault {
-    fn from(error: LibraryError) -> Self {
-        Self::Library(error)
-    }
-}
-
-impl From<LibraryError> for JobError {
-    fn from(error: LibraryError) -> Self {
-        Self::Io(error.to_string())
     }
 }

@@ -1,7 +1,8 @@
 //! The library as a job consults it. A fault costs the library's help, and never the search.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard};
+
+use parking_lot::Mutex;
 
 use super::{Doubt, Known, Library, LibraryError, Page, Result};
 use crate::job::{Knowledge, Lesson, Prior};
@@ -47,21 +48,17 @@ impl JobLibrary {
 
     /// Those since the last call.
     pub fn take_remarks(&self) -> Vec<Remark> {
-        std::mem::take(&mut self.lock().remarks)
+        std::mem::take(&mut self.state.lock().remarks)
     }
 
     pub fn sync(&self) {
         if let Err(error) = self.library.sync() {
-            self.lock().fail(error);
+            self.state.lock().fail(error);
         }
     }
 
     pub fn has_failed(&self) -> bool {
-        self.lock().has_failed
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("nothing panics under the lock")
+        self.state.lock().has_failed
     }
 
     /// Does `work` on a level's page, and gives what is known after it.
@@ -71,7 +68,7 @@ impl JobLibrary {
         }
         let page = self.library.page(level);
         let known = work(&page).and_then(|()| page.find());
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         let known = known.unwrap_or_else(|error| {
             state.fail(error);
             Known::default()
@@ -102,7 +99,8 @@ impl Knowledge for JobLibrary {
     fn learn(&self, lesson: &Lesson) {
         self.visit(lesson.number, lesson.level, |page| {
             if page.is_trivial() {
-                self.lock().remarks.push(Remark::Trivial(lesson.number));
+                let remark = Remark::Trivial(lesson.number);
+                self.state.lock().remarks.push(remark);
             }
             if let Some(solution) = &lesson.solution {
                 page.add(lesson.title, solution)?;

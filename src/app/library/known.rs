@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::Category;
-use super::tables::BoundRow;
-use crate::format::parse_lurd;
+use super::queries::BoundRow;
+use crate::format::replay_lurd;
 use crate::job::Bound;
 use crate::job::builds::{self, Builds};
 use crate::level::{Level, Solution};
@@ -117,7 +117,7 @@ impl Known {
 }
 
 pub(super) fn replay(normal: &Level, moves: &str) -> Option<Solution> {
-    let solution = normal.replay(parse_lurd(moves).ok()?).ok()?;
+    let solution = replay_lurd(normal, moves).ok()?;
     (solution.metrics().pushes > 0).then_some(solution)
 }
 

@@ -12,7 +12,7 @@ mod error;
 mod for_jobs;
 mod known;
 mod page;
-mod tables;
+mod queries;
 #[cfg(test)]
 mod tests;
 
@@ -22,17 +22,17 @@ use std::path::{Path, PathBuf};
 pub use category::Category;
 use database::Database;
 pub use error::LibraryError;
+use error::Result;
 pub use for_jobs::{JobLibrary, Remark};
 pub use known::{Doubt, Known, Standing};
 pub use page::{Added, Page};
-use tables::LevelRow;
+use queries::LevelRow;
+pub use queries::MAX_KEPT;
 
 use crate::format::{Collection, Entry};
 use crate::job::Selection;
 use crate::job::builds::Builds;
 use crate::level::Level;
-
-type Result<T> = std::result::Result<T, LibraryError>;
 
 /// Can be shared by threads, and its file by processes.
 pub struct Library {
@@ -40,9 +40,6 @@ pub struct Library {
 }
 
 impl Library {
-    /// The most solutions that may be kept in a category.
-    pub const MAX_KEPT: u32 = 100;
-
     /// The library in the user's data folder. Its file is made when something is first stored.
     pub fn open() -> Result<Self> {
         let folder = dirs::data_dir().ok_or(LibraryError::NoDataFolder)?;
@@ -73,18 +70,16 @@ impl Library {
     pub fn each<E: From<LibraryError>>(
         &self,
         selection: Option<&Selection>,
-        mut visit: impl FnMut(&Entry, Known) -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
-        let visited = self.database.read(|tables| {
-            let ids = (1..).zip(tables.level_ids()?);
+        mut visit: impl FnMut(&Entry, Known) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let visited = self.database.read(|queries| {
+            let ids = (1..).zip(queries.level_ids()?);
             for (number, id) in ids.filter(|(n, _)| selection.is_none_or(|s| s.contains(*n))) {
-                let row = tables.level(id)?;
+                let row = queries.level(id)?;
                 let (entry, level) = self.draw(number, &row)?;
-                let solutions = tables.solutions(id)?;
-                let replayed = solutions
-                    .iter()
-                    .map(|(_, moves)| known::replay(&level, moves));
-                let known = Known::weigh(&level, 0, replayed, tables.bounds(id, &row.key)?);
+                let solutions = queries.solutions(id)?;
+                let replayed = solutions.iter().map(|row| known::replay(&level, &row.1));
+                let known = Known::weigh(&level, 0, replayed, queries.bounds(id, &row.key)?);
                 if let Err(error) = visit(&entry, known) {
                     return Ok(Err(error));
                 }
@@ -96,25 +91,25 @@ impl Library {
 
     /// How many levels it has.
     pub fn count(&self) -> Result<usize> {
-        let ids = self.database.read(|tables| Ok(tables.level_ids()?))?;
+        let ids = self.database.read(|queries| Ok(queries.level_ids()?))?;
         Ok(ids.map_or(0, |ids| ids.len()))
     }
 
     /// How many solutions a level keeps in each category.
     pub fn kept(&self) -> Result<u32> {
-        let kept = self.database.read(|tables| Ok(tables.kept()?))?;
-        Ok(kept.unwrap_or(tables::KEPT_AT_FIRST))
+        let kept = self.database.read(|queries| Ok(queries.kept()?))?;
+        Ok(kept.unwrap_or(queries::KEPT_AT_FIRST))
     }
 
     /// Sets that number, and returns how many solutions this has removed.
     pub fn set_kept(&self, kept: u32) -> Result<usize> {
-        self.database.write(|tables| {
-            tables.set_kept(kept)?;
+        self.database.write(|queries| {
+            queries.set_kept(kept)?;
             let mut removed = 0;
-            for (number, id) in (1..).zip(tables.level_ids()?) {
-                if tables.solutions(id)?.len() > kept as usize {
-                    let (_, level) = self.draw(number, &tables.level(id)?)?;
-                    removed += page::trim(tables, id, &level)?.len();
+            for (number, id) in (1..).zip(queries.level_ids()?) {
+                if queries.solutions(id)?.len() > kept as usize {
+                    let (_, level) = self.draw(number, &queries.level(id)?)?;
+                    removed += page::trim(queries, id, &level)?.len();
                 }
             }
             Ok(removed)
@@ -123,7 +118,7 @@ impl Library {
 
     /// Each set of builds that has proved a stored bound.
     pub fn provers(&self) -> Result<Vec<Builds>> {
-        let provers = self.database.read(|tables| Ok(tables.provers()?))?;
+        let provers = self.database.read(|queries| Ok(queries.provers()?))?;
         Ok(provers.unwrap_or_default())
     }
 
@@ -137,7 +132,8 @@ impl Library {
         if !self.provers()?.iter().any(|builds| builds.include(build)) {
             return Ok(0);
         }
-        self.database.write(|tables| Ok(tables.drop_bounds(build)?))
+        self.database
+            .write(|queries| Ok(queries.drop_bounds(build)?))
     }
 
     fn draw(&self, number: usize, row: &LevelRow) -> Result<(Entry, Level)> {

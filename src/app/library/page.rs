@@ -3,8 +3,9 @@
 
 use super::database::Database;
 use super::known::replay;
-use super::tables::{Id, Tables};
+use super::queries::{Id, Queries};
 use super::{Category, Known, LibraryError, Result};
+use crate::format::order_notes;
 use crate::job::Bound;
 use crate::job::builds::Builds;
 use crate::level::{Level, NormalForm, Solution};
@@ -55,20 +56,16 @@ impl<'a> Page<'a> {
                 ..Known::default()
             });
         };
-        let rows = self.database.read(|tables| {
-            Ok(match tables.level_id(form.key())? {
-                Some(id) => (tables.solutions(id)?, tables.bounds(id, form.key())?),
+        let rows = self.database.read(|queries| {
+            Ok(match queries.level_id(form.key())? {
+                Some(id) => (queries.solutions(id)?, queries.bounds(id, form.key())?),
                 None => Default::default(),
             })
         })?;
         let (solutions, bounds) = rows.unwrap_or_default();
         let carry = |(_, moves): &(Id, String)| form.from_normal(level, &replay(normal, moves)?);
-        let mut known = Known::weigh(
-            level,
-            form.forced_pushes(),
-            solutions.iter().map(carry),
-            bounds,
-        );
+        let solutions = solutions.iter().map(carry);
+        let mut known = Known::weigh(level, form.forced_pushes(), solutions, bounds);
         known.is_trivial = level.is_solved() && known.solutions.is_empty();
         Ok(known)
     }
@@ -83,17 +80,14 @@ impl<'a> Page<'a> {
             carried if carried.metrics().pushes == 0 => return Ok(Added::Trivial),
             carried => carried.lurd(),
         };
-        self.database.write(|tables| {
-            let level = self.enter(tables, title, normal)?;
-            if tables
-                .solutions(level)?
-                .iter()
-                .any(|(_, old)| *old == moves)
-            {
+        self.database.write(|queries| {
+            let level = self.enter(queries, title, normal)?;
+            let rows = queries.solutions(level)?;
+            if rows.iter().any(|(_, old)| *old == moves) {
                 return Ok(Added::Known);
             }
-            let id = tables.add_solution(level, &moves)?;
-            Ok(if trim(tables, level, normal)?.contains(&id) {
+            let id = queries.add_solution(level, &moves)?;
+            Ok(if trim(queries, level, normal)?.contains(&id) {
                 Added::Outranked
             } else {
                 Added::Stored
@@ -111,29 +105,32 @@ impl<'a> Page<'a> {
             Bound::Pushes(pushes) => Bound::Pushes(pushes - self.form.forced_pushes()),
             Bound::Unsolvable => bound,
         };
-        self.database.write(|tables| {
-            let (level, key) = (self.enter(tables, title, normal)?, self.form.key());
-            let rows = tables.bounds(level, key)?;
+        self.database.write(|queries| {
+            let (level, key) = (self.enter(queries, title, normal)?, self.form.key());
+            let rows = queries.bounds(level, key)?;
             let old = rows.iter().find(|row| row.builds == *builds);
             if old.and_then(|row| row.bound) < Some(bound) {
-                tables.set_bound(level, key, builds, bound)?;
+                queries.set_bound(level, key, builds, bound)?;
             }
             Ok(())
         })
     }
 
-    fn enter(&self, tables: &Tables, title: &str, normal: &Level) -> rusqlite::Result<Id> {
-        match tables.level_id(self.form.key())? {
+    fn enter(&self, queries: &Queries, title: &str, normal: &Level) -> rusqlite::Result<Id> {
+        match queries.level_id(self.form.key())? {
             Some(id) => Ok(id),
-            None => tables.add_level(self.form.key(), title, &board_text(normal)),
+            None => {
+                let board = [normal.rows(), order_notes(normal)].concat().join("\n");
+                queries.add_level(self.form.key(), title, &board)
+            }
         }
     }
 }
 
 /// Removes the solutions that no category keeps, and returns their ids. One that does not replay
 /// takes no place, and is left for someone to look at.
-pub(super) fn trim(tables: &Tables, level: Id, normal: &Level) -> rusqlite::Result<Vec<Id>> {
-    let (rows, count) = (tables.solutions(level)?, tables.kept()? as usize);
+pub(super) fn trim(queries: &Queries, level: Id, normal: &Level) -> rusqlite::Result<Vec<Id>> {
+    let (rows, count) = (queries.solutions(level)?, queries.kept()? as usize);
     if rows.len() <= count {
         return Ok(Vec::new());
     }
@@ -145,21 +142,8 @@ pub(super) fn trim(tables: &Tables, level: Id, normal: &Level) -> rusqlite::Resu
     let is_kept = |index: &usize| kept.iter().any(|best| best.contains(index));
     let surplus = (0..ids.len()).filter(|index| !is_kept(index));
     surplus
-        .map(|index| tables.remove_solution(ids[index]).map(|()| ids[index]))
+        .map(|index| queries.remove_solution(ids[index]).map(|()| ids[index]))
         .collect()
-}
-
-fn board_text(normal: &Level) -> String {
-    let mut lines = normal.rows();
-    if normal.is_numbered() {
-        let order = |key: &str, number: fn(&Level, usize) -> u64| {
-            let numbers = (0..normal.boxes().len()).map(|index| number(normal, index));
-            numbers.fold(key.to_owned(), |line, number| format!("{line} {number}"))
-        };
-        lines.push(order("boxorder:", Level::box_number));
-        lines.push(order("goalorder:", Level::goal_number));
-    }
-    lines.join("\n")
 }
 
 impl Added {

@@ -5,9 +5,9 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::config::Config;
-use crate::format::parse_lurd;
+use crate::format::replay_lurd;
 use crate::job::Bound;
-use crate::level::{Solution, Square};
+use crate::level::Solution;
 use crate::testing::levels::{Sketch, randomly_numbered, rooms};
 
 fn scratch() -> (TempDir, Library) {
@@ -27,17 +27,14 @@ fn solve(level: &Level) -> Option<Solution> {
 }
 
 fn play(level: &Level, moves: &str) -> Solution {
-    level.replay(parse_lurd(moves).unwrap()).unwrap()
+    replay_lurd(level, moves).unwrap()
 }
 
 fn transposed(level: &Level) -> Level {
     let mut sketch = Sketch::of(level);
     let squares = [&mut sketch.floor, &mut sketch.boxes, &mut sketch.goals];
     for square in squares.into_iter().flatten().chain([&mut sketch.player]) {
-        *square = Square {
-            x: square.y,
-            y: square.x,
-        };
+        std::mem::swap(&mut square.x, &mut square.y);
     }
     sketch.draw().unwrap()
 }
@@ -91,12 +88,9 @@ fn numbered_levels_are_apart_and_are_listed_with_their_numbers() {
         .take(30)
     {
         let numbered = randomly_numbered(&mut rng, &sample.level);
-        if let Some(solution) = solve(&numbered).filter(|_| {
-            numbered
-                .normal_form()
-                .level()
-                .is_some_and(Level::is_numbered)
-        }) {
+        let form = numbered.normal_form();
+        let keeps_numbers = form.level().is_some_and(Level::is_numbered);
+        if let Some(solution) = solve(&numbered).filter(|_| keeps_numbers) {
             library.page(&numbered).add("", &solution).unwrap();
             assert_eq!(library.page(&sample.level).find().unwrap().solutions, []);
         }
@@ -222,10 +216,8 @@ fn a_broken_solution_is_passed_over_and_takes_no_place() {
 fn reading_makes_no_file_and_sees_one_that_comes_later() {
     let (folder, library) = scratch();
     let level = hall();
-    assert_eq!(
-        library.page(&level).find().unwrap().standing(),
-        Standing::Unsolved
-    );
+    let standing = || library.page(&level).find().unwrap().standing();
+    assert_eq!(standing(), Standing::Unsolved);
     assert_eq!(
         (library.count().unwrap(), library.drop_bounds("1").unwrap()),
         (0, 0)
@@ -233,10 +225,7 @@ fn reading_makes_no_file_and_sees_one_that_comes_later() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     let other = Library::at(library.path().into()).unwrap();
     other.page(&level).add("", &play(&level, "RR")).unwrap();
-    assert_eq!(
-        library.page(&level).find().unwrap().standing(),
-        Standing::Solved
-    );
+    assert_eq!(standing(), Standing::Solved);
 }
 
 #[test]

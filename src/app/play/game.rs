@@ -82,11 +82,7 @@ impl Game {
 
     /// False if the way is blocked. A new step replaces those ahead, unless it is the next of them.
     pub fn step(&mut self, direction: Direction) -> bool {
-        if self
-            .ahead()
-            .first()
-            .is_none_or(|next| next.direction != direction)
-        {
+        if self.ahead().first().map(|next| next.direction) != Some(direction) {
             let from = self.situation.player;
             let Some(to) = self.level.neighbour(from, direction) else {
                 return false;
@@ -106,17 +102,12 @@ impl Game {
     }
 
     pub fn redo(&mut self) -> bool {
-        let Some(&Step {
-            direction,
-            from,
-            pushed,
-        }) = self.ahead().first()
-        else {
+        let Some(&step) = self.ahead().first() else {
             return false;
         };
-        self.situation.player = self.beside(from, direction);
-        if let Some(index) = pushed {
-            self.move_box(index, direction);
+        self.situation.player = self.beside(step.from, step.direction);
+        if let Some(index) = step.pushed {
+            self.move_box(index, step.direction);
             self.pushes += 1;
         }
         self.made += 1;
@@ -124,17 +115,12 @@ impl Game {
     }
 
     pub fn undo(&mut self) -> bool {
-        let Some(&Step {
-            direction,
-            from,
-            pushed,
-        }) = self.behind().last()
-        else {
+        let Some(&step) = self.behind().last() else {
             return false;
         };
-        self.situation.player = from;
-        if let Some(index) = pushed {
-            self.move_box(index, direction.opposite());
+        self.situation.player = step.from;
+        if let Some(index) = step.pushed {
+            self.move_box(index, step.direction.opposite());
             self.pushes -= 1;
         }
         self.made -= 1;
@@ -165,10 +151,8 @@ impl Game {
 
     /// Whether the box at `index` is on a goal with its number.
     pub fn is_placed(&self, index: usize) -> bool {
-        let goal = self
-            .level
-            .goals()
-            .binary_search(&self.situation.boxes[index]);
+        let square = self.situation.boxes[index];
+        let goal = self.level.goals().binary_search(&square);
         goal.is_ok_and(|goal| self.level.goal_number(goal) == self.level.box_number(index))
     }
 

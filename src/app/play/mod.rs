@@ -5,7 +5,7 @@ mod progress;
 mod saves;
 mod shelf;
 
-pub use game::{Game, Step};
-pub use progress::{Places, Progress};
+pub use game::Game;
+pub use progress::Progress;
 pub use saves::{Best, SavedGame, Settings};
 pub use shelf::{Item, Pack, Shelf};

@@ -12,37 +12,9 @@ use crate::format::parse_lurd;
 use crate::job::fingerprint;
 use crate::level::{Level, Solution};
 
-/// Where progress is kept.
-pub struct Places {
-    config: PathBuf,
-    data: PathBuf,
-}
-
-impl Places {
-    /// All in `folder`, or else in the user's own. `None` if the user has none.
-    pub fn new(folder: Option<&Path>) -> Option<Self> {
-        let own = |base: Option<PathBuf>| {
-            folder
-                .map(PathBuf::from)
-                .or_else(|| Some(base?.join("sokodeep")))
-        };
-        Some(Self {
-            config: own(dirs::config_dir())?,
-            data: own(dirs::data_dir())?,
-        })
-    }
-
-    fn settings(&self) -> PathBuf {
-        self.config.join("play.json")
-    }
-
-    fn game(&self, level: &Level) -> PathBuf {
-        self.data.join("games").join(fingerprint(level) + ".json")
-    }
-}
-
 pub struct Progress {
-    places: Places,
+    settings_file: PathBuf,
+    games: PathBuf,
     saves: Saves,
     /// Or why it does not open.
     library: Result<Library, String>,
@@ -52,18 +24,29 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn open(places: Places, may_write: bool) -> Self {
-        let library = Library::in_folder(&places.data).map_err(|why| why.to_string());
-        let mut progress = Self {
-            notice: library.as_ref().err().cloned(),
-            library,
-            places,
-            saves: Saves::new(may_write),
-            settings: Settings::default(),
+    /// All is kept in `folder`, or else in the user's own. `None` if the user has none.
+    pub fn open(folder: Option<&Path>, may_write: bool) -> Option<Self> {
+        let place = |base: Option<PathBuf>| match folder {
+            Some(folder) => Some(folder.into()),
+            None => Some(base?.join("sokodeep")),
         };
-        let settings = progress.saves.read(&progress.places.settings(), Some);
-        progress.settings = progress.noting(settings).flatten().unwrap_or_default();
-        progress
+        let settings_file = place(dirs::config_dir())?.join("play.json");
+        let data = place(dirs::data_dir())?;
+        let library = Library::in_folder(&data).map_err(|why| why.to_string());
+        let mut saves = Saves::new(may_write);
+        let settings = saves.read(&settings_file, Some);
+        Some(Self {
+            notice: settings.as_ref().err().or(library.as_ref().err()).cloned(),
+            settings: settings.ok().flatten().unwrap_or_default(),
+            settings_file,
+            games: data.join("games"),
+            saves,
+            library,
+        })
+    }
+
+    fn file_of(&self, level: &Level) -> PathBuf {
+        self.games.join(fingerprint(level) + ".json")
     }
 
     fn noting<T>(&mut self, result: Result<T, impl ToString>) -> Option<T> {
@@ -74,23 +57,17 @@ impl Progress {
 
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
         change(&mut self.settings);
-        self.noting(self.saves.write(&self.places.settings(), &self.settings));
+        self.noting(self.saves.write(&self.settings_file, &self.settings));
     }
 
     /// The game as it was left, and the player's best.
     pub fn load(&mut self, level: &Arc<Level>) -> (Game, Option<Best>) {
         let replay = |saved: SavedGame| {
-            let steps = if saved.steps.is_empty() {
-                Vec::new()
-            } else {
-                parse_lurd(&saved.steps).ok()?
-            };
-            Some((
-                Game::after(Arc::clone(level), steps, saved.made)?,
-                saved.best,
-            ))
+            let steps = parse_lurd(&saved.steps).ok()?;
+            let game = Game::after(Arc::clone(level), steps, saved.made)?;
+            Some((game, saved.best))
         };
-        let loaded = self.saves.read(&self.places.game(level), replay);
+        let loaded = self.saves.read(&self.file_of(level), replay);
         self.noting(loaded)
             .flatten()
             .unwrap_or_else(|| (Game::new(Arc::clone(level)), None))
@@ -104,35 +81,24 @@ impl Progress {
             made: if game.is_finished() { 0 } else { game.moves() },
             best,
         };
-        self.noting(self.saves.write(&self.places.game(&game.level), &saved));
+        self.noting(self.saves.write(&self.file_of(&game.level), &saved));
     }
 
     pub fn known(&mut self, level: &Level) -> Known {
-        let known = self
-            .library
-            .as_ref()
-            .ok()
-            .map(|library| library.page(level).find());
-        known
-            .and_then(|known| self.noting(known))
-            .unwrap_or_default()
+        let Ok(library) = &self.library else {
+            return Known::default();
+        };
+        self.noting(library.page(level).find()).unwrap_or_default()
     }
 
     pub fn remember(&mut self, title: &str, level: &Level, solution: &Solution) {
         if !self.saves.may_write {
             return;
         }
-        let library = self.library.as_ref().map_err(String::clone);
-        let add = |library: &Library| {
-            library
-                .page(level)
-                .add(title, solution)
-                .map_err(|why| why.to_string())
-        };
-        self.noting(
-            library
-                .and_then(add)
-                .map_err(|why| format!("The solution is not stored: {why}")),
-        );
+        let added = self.library.as_ref().map_err(String::clone).and_then(|it| {
+            let added = it.page(level).add(title, solution);
+            added.map_err(|why| why.to_string())
+        });
+        self.noting(added.map_err(|why| format!("The solution is not stored: {why}")));
     }
 }

@@ -109,10 +109,8 @@ impl Saves {
         if !self.may_write || self.untouchable.contains(path) {
             return Ok(());
         }
-        let json = serde_json::to_string(&Versioned {
-            version: VERSION,
-            content,
-        });
+        let version = VERSION;
+        let json = serde_json::to_string(&Versioned { version, content });
         let json = json.expect("plain data always encodes") + "\n";
         // If the folder cannot be made, the write says why.
         path.parent().map(std::fs::create_dir_all);

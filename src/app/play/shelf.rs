@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::config::Objective;
-use crate::format::Entry;
+use crate::format::{Entry, replay_lurd};
 use crate::job::Source;
-use crate::job::folder::inspect::Snapshot;
+use crate::job::folder::inspect::{LevelView, Snapshot};
 use crate::level::Solution;
 use crate::solver::{Answer, JobError};
 
@@ -46,13 +48,7 @@ impl Item {
     /// Those that replay, each with where it is from.
     pub fn solutions(&self) -> Vec<(String, Solution)> {
         let stored = self.entry.solutions.iter().filter_map(|stored| {
-            let solution = self
-                .entry
-                .level
-                .as_ref()
-                .ok()?
-                .replay(stored.directions().ok()?)
-                .ok()?;
+            let solution = replay_lurd(self.entry.valid()?, &stored.moves).ok()?;
             Some((format!("the file: {}", stored.title), solution))
         });
         self.found.iter().cloned().chain(stored).collect()
@@ -66,25 +62,19 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn read(source: &Source) -> Result<Self, JobError> {
-        let item = |entry: Result<Entry, _>| entry.map(Item::new);
         Ok(Self {
             name: source.name.clone(),
-            items: source
-                .entries(None)
-                .map(item)
-                .collect::<Result<_, JobError>>()?,
+            items: source.entries(None).map_ok(Item::new).try_collect()?,
         })
     }
 
     pub fn of_job(folder: &Path) -> Result<Self, JobError> {
         let snapshot = Snapshot::take(folder)?;
         let objective = snapshot.config.objective;
-        let items = snapshot.levels(None)?.map(|view| {
-            view.map(|view| Item::answered(view.entry, view.answer.as_ref(), objective))
-        });
+        let item = |view: LevelView| Item::answered(view.entry, view.answer.as_ref(), objective);
         Ok(Self {
             name: folder.display().to_string(),
-            items: items.collect::<Result<_, _>>()?,
+            items: snapshot.levels(None)?.map_ok(item).try_collect()?,
         })
     }
 }
@@ -100,72 +90,54 @@ pub struct Pack {
 impl Pack {
     /// The built-in pack, and then what the download script has put in the user's data folder.
     pub fn all() -> Vec<Self> {
-        let folder =
-            dirs::data_dir().and_then(|data| data.join("sokodeep/collections").read_dir().ok());
-        let mut files: Vec<_> = folder
-            .into_iter()
+        let folder = dirs::data_dir().map(|data| data.join("sokodeep/collections"));
+        let files = folder
+            .iter()
+            .flat_map(std::fs::read_dir)
             .flatten()
-            .flatten()
-            .map(|file| file.path())
-            .collect();
-        files.retain(|file| file.is_file() && file.extension().is_some());
-        files.sort();
-        let downloaded = files.into_iter().filter_map(|file| {
-            Some(Self {
-                name: file.file_stem()?.to_string_lossy().into(),
-                file: Some(file),
-            })
-        });
-        [Self {
+            .flatten();
+        let mut packs = vec![Self {
             name: "built-in".into(),
             file: None,
-        }]
-        .into_iter()
-        .chain(downloaded)
-        .collect()
+        }];
+        for file in files.map(|file| file.path()).sorted() {
+            if let (Some(stem), Some(_)) = (file.file_stem(), file.extension())
+                && file.is_file()
+            {
+                packs.push(Self {
+                    name: stem.to_string_lossy().into(),
+                    file: Some(file),
+                });
+            }
+        }
+        packs
     }
 
     /// By its name in any case, or by the start of only one name.
     pub fn named(name: &str) -> Result<Self, JobError> {
         let (all, wanted) = (Self::all(), name.to_lowercase());
-        let begun: Vec<_> = all
-            .iter()
-            .filter(|pack| pack.name.to_lowercase().starts_with(&wanted))
-            .collect();
+        let rest = |pack: &Pack| Some(pack.name.to_lowercase().strip_prefix(&wanted)?.to_owned());
         // The downloaded names end in their number of levels, as in Microban_155.
-        let is_whole = |pack: &&&Pack| {
-            let lower = pack.name.to_lowercase();
-            let rest = &lower[wanted.len()..];
-            rest.is_empty()
-                || rest
-                    .strip_prefix('_')
-                    .is_some_and(|count| count.parse::<u32>().is_ok())
-        };
-        let found = begun
-            .iter()
-            .find(is_whole)
-            .or(begun.first().filter(|_| begun.len() == 1));
-        found.map(|&pack| pack.clone()).ok_or_else(|| {
-            let names: Vec<_> = all.iter().map(|pack| pack.name.as_str()).collect();
-            JobError::Usage(format!(
-                "`{name}` names no one pack; there are: {}",
-                names.join(", ")
-            ))
+        let is_count = |count: &str| count.parse::<u32>().is_ok();
+        let is_whole =
+            |rest: String| rest.is_empty() || rest.strip_prefix('_').is_some_and(is_count);
+        let whole = all.iter().find(|pack| rest(pack).is_some_and(is_whole));
+        let only = all.iter().filter(|pack| rest(pack).is_some()).exactly_one();
+        whole.or(only.ok()).cloned().ok_or_else(|| {
+            let names = all.iter().map(|pack| &pack.name).join(", ");
+            JobError::Usage(format!("`{name}` names no one pack; there are: {names}"))
         })
     }
 
     pub fn open(&self) -> Result<Shelf, JobError> {
         let Some(file) = &self.file else {
-            let mut shelf = Shelf::read(&Source::read(
-                "The built-in pack".into(),
-                BUILT_IN.as_bytes(),
-            )?)?;
+            let source = Source::read("The built-in pack".into(), BUILT_IN.as_bytes())?;
+            let mut shelf = Shelf::read(&source)?;
             // Each was found by a search to the very end.
             for item in &mut shelf.items {
-                item.lower_bound = item
-                    .solutions()
-                    .first()
-                    .map_or(0, |(_, solution)| solution.metrics().pushes);
+                if let Some((_, solution)) = item.solutions().first() {
+                    item.lower_bound = solution.metrics().pushes;
+                }
             }
             return Ok(shelf);
         };

@@ -7,10 +7,10 @@ use ratatui::style::Color;
 use super::board::Look;
 use super::frame::{level_name, pushes};
 use super::list::List;
-use super::menu::{Choice, Menu, move_selection};
+use super::menu::Menu;
 use super::playing::Playing;
 use super::replay::Replay;
-use crate::app::play::{Pack, Progress, Shelf};
+use crate::app::play::{Item, Pack, Progress, Shelf};
 use crate::level::Solution;
 
 const HELP: &str = "\
@@ -30,7 +30,9 @@ q             quit; your place is kept
 In a replay, left and right go by moves, and up and down by
 pushes. Space plays, and + and - change the speed.";
 
+#[derive(Default)]
 enum Action {
+    #[default]
     Nothing,
     Key(KeyCode),
     ToList,
@@ -40,7 +42,8 @@ enum Action {
 
 pub struct App {
     progress: Progress,
-    look: Look,
+    is_ascii: bool,
+    has_colour: bool,
     list: List,
     /// Each of these covers those above it.
     playing: Option<Playing>,
@@ -50,10 +53,11 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(shelf: Shelf, progress: Progress, look: Look) -> Self {
+    pub fn new(shelf: Shelf, progress: Progress, is_ascii: bool, has_colour: bool) -> Self {
         Self {
             progress,
-            look,
+            is_ascii,
+            has_colour,
             list: List::new(shelf),
             playing: None,
             replay: None,
@@ -73,11 +77,8 @@ impl App {
 
     /// Opens the selected level, if it is one.
     pub fn play(&mut self) {
-        let item = self
-            .list
-            .item()
-            .and_then(|item| Some((item, item.entry.level.as_ref().ok()?)));
-        self.playing = item.map(|(item, level)| Playing::new(item, level, &mut self.progress));
+        let open = |item: &Item| Some(Playing::new(item, item.entry.valid()?, &mut self.progress));
+        self.playing = self.list.item().and_then(open);
     }
 
     pub fn leave_board(&mut self) {
@@ -91,28 +92,18 @@ impl App {
     /// Replays the selected level's solution, with a choice if it has several.
     pub fn watch(&mut self) {
         let Some(item) = self.list.item() else { return };
-        let known = item
-            .entry
-            .level
-            .as_ref()
-            .map(|level| self.progress.known(level).solutions);
+        let known = item.entry.valid().map(|level| self.progress.known(level));
         let mut solutions = item.solutions();
-        for solution in known.unwrap_or_default() {
+        for solution in known.unwrap_or_default().solutions {
             if solutions.iter().all(|(_, other)| *other != solution) {
                 solutions.push(("the library".into(), solution));
             }
         }
         if solutions.len() > 1 {
             let choices = solutions.into_iter().map(|(origin, solution)| {
-                let metrics = solution.metrics();
-                (
-                    format!(
-                        "{}, {} moves, from {origin}",
-                        pushes(metrics.pushes),
-                        metrics.moves
-                    ),
-                    Action::Watch(origin, solution),
-                )
+                let of = solution.metrics();
+                let text = format!("{}, {} moves, from {origin}", pushes(of.pushes), of.moves);
+                (text, Action::Watch(origin, solution))
             });
             self.menu = Some(Menu::new("Solutions", choices));
         } else if let Some((origin, solution)) = solutions.pop() {
@@ -128,14 +119,13 @@ impl App {
     pub fn show(&mut self, origin: &str, solution: &Solution) {
         self.replay = self.list.item().and_then(|item| {
             let title = format!("{}, from {origin}", level_name(&item.entry));
-            Replay::new(title, item.entry.level.as_ref().ok()?, solution)
+            Replay::new(title, item.entry.valid()?, solution)
         });
     }
 
     pub fn offer_packs(&mut self) {
-        let choices = Pack::all()
-            .into_iter()
-            .map(|pack| (pack.name.clone(), Action::Open(pack)));
+        let choice = |pack: Pack| (pack.name.clone(), Action::Open(pack));
+        let choices = Pack::all().into_iter().map(choice);
         self.menu = Some(Menu::new("Collections", choices));
     }
 
@@ -149,36 +139,29 @@ impl App {
             (KeyCode::Char('q'), _) => self.has_quit = true,
             (KeyCode::Esc | KeyCode::Char('i'), _) if has_cancelled => {}
             (_, None) => self.press_on_screen(key),
-            (_, Some(menu)) => match menu.press(key) {
-                Choice::Pending => {}
-                Choice::Closed => self.menu = None,
-                Choice::Made(action) => {
+            (_, Some(menu)) => {
+                if let Some(action) = menu.press(key) {
                     self.menu = None;
                     self.act(action);
                 }
-            },
+            }
         }
     }
 
     fn press_on_screen(&mut self, key: KeyCode) {
         match (key, &mut self.replay, &mut self.playing) {
             (KeyCode::Char('?'), ..) => self.menu = Some(Menu::page("Help", HELP)),
-            (KeyCode::Char('z'), ..) => self
-                .progress
-                .change_settings(|settings| settings.compact ^= true),
+            (KeyCode::Char('z'), ..) => self.progress.change_settings(|it| it.compact ^= true),
             (KeyCode::Char('v'), ..) => self.watch(),
             (KeyCode::Esc, Some(_), _) => self.replay = None,
             (_, Some(replay), _) => replay.press(key),
             (KeyCode::Esc, ..) => self.menu = Some(self.main_menu()),
             (KeyCode::Char('w'), ..) => {
-                let state = if self.progress.settings.warnings {
-                    "off"
-                } else {
-                    "on"
-                };
-                self.progress.notice = Some(format!("Warnings are {state}."));
-                self.progress
-                    .change_settings(|settings| settings.warnings ^= true);
+                self.progress.notice = Some(match self.progress.settings.warnings {
+                    true => "Warnings are off.".into(),
+                    false => "Warnings are on.".into(),
+                });
+                self.progress.change_settings(|it| it.warnings ^= true);
             }
             (KeyCode::Enter, _, Some(playing)) if playing.is_finished() => {
                 self.leave_board();
@@ -190,18 +173,15 @@ impl App {
             (_, _, Some(playing)) => playing.press(key),
             (KeyCode::Enter | KeyCode::Char(' '), ..) => self.play(),
             (KeyCode::Char('c'), ..) => self.offer_packs(),
-            _ => drop(move_selection(
-                &mut self.list.selected,
-                self.list.shelf.items.len(),
-                key,
-            )),
+            _ => self.list.press(key),
         }
     }
 
     fn main_menu(&self) -> Menu<Action> {
-        let (settings, key) = (self.progress.settings, |letter| {
-            Action::Key(KeyCode::Char(letter))
-        });
+        let settings = self.progress.settings;
+        let key = |letter| Action::Key(KeyCode::Char(letter));
+        let warnings = ["Turn warnings on", "Turn warnings off"][usize::from(settings.warnings)];
+        let tiles = ["Compact tiles", "Wide tiles"][usize::from(settings.compact)];
         let mut choices = vec![("Go on", Action::Nothing)];
         choices.extend(match self.playing {
             Some(_) => vec![("Levels", Action::ToList), ("Restart", key('r'))],
@@ -209,31 +189,12 @@ impl App {
         });
         choices.extend([
             ("Replay a solution", key('v')),
-            (
-                if settings.warnings {
-                    "Turn warnings off"
-                } else {
-                    "Turn warnings on"
-                },
-                key('w'),
-            ),
-            (
-                if settings.compact {
-                    "Wide tiles"
-                } else {
-                    "Compact tiles"
-                },
-                key('z'),
-            ),
+            (warnings, key('w')),
+            (tiles, key('z')),
             ("Help", key('?')),
             ("Quit", key('q')),
         ]);
-        Menu::new(
-            "Menu",
-            choices
-                .into_iter()
-                .map(|(text, action)| (text.into(), action)),
-        )
+        Menu::new("Menu", choices)
     }
 
     fn act(&mut self, action: Action) {
@@ -251,18 +212,16 @@ impl App {
 
     /// Does what needs no key, and says whether the screen has changed.
     pub fn tick(&mut self) -> bool {
-        let playing = self
-            .playing
-            .as_mut()
-            .is_some_and(|playing| playing.tick(&mut self.progress));
-        playing | self.replay.as_mut().is_some_and(Replay::tick)
+        let tick = |playing: &mut Playing| playing.tick(&mut self.progress);
+        self.playing.as_mut().is_some_and(tick) | self.replay.as_mut().is_some_and(Replay::tick)
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer) {
         let settings = self.progress.settings;
         let look = Look {
+            is_ascii: self.is_ascii,
+            has_colour: self.has_colour,
             is_compact: settings.compact,
-            ..self.look
         };
         let mut frame = match (&self.replay, &self.playing) {
             (Some(replay), _) => replay.frame(),
@@ -270,10 +229,8 @@ impl App {
             (None, None) => self.list.frame(),
         };
         if let Some(notice) = &self.progress.notice {
-            frame.message = (
-                format!("{} {notice}", frame.message.0).trim().into(),
-                look.paint(Color::Yellow),
-            );
+            let text = format!("{} {notice}", frame.message.0);
+            frame.message = (text.trim().into(), look.paint(Color::Yellow));
         }
         let area = frame.draw(buffer);
         match (&self.replay, &self.playing) {

@@ -77,14 +77,11 @@ pub struct Scenery {
 impl Scenery {
     pub fn new(game: &Game) -> Self {
         let level = &game.level;
-        let highest = (0..level.boxes().len())
-            .map(|index| level.box_number(index))
-            .max();
+        let numbers = (0..level.boxes().len()).map(|index| level.box_number(index));
+        let highest = numbers.max().filter(|_| level.is_numbered());
         Self {
             rows: level.rows(),
-            digits: highest
-                .filter(|_| level.is_numbered())
-                .map_or(0, |number| number.to_string().len()),
+            digits: highest.map_or(0, |number| number.to_string().len()),
         }
     }
 
@@ -92,26 +89,17 @@ impl Scenery {
     fn tile(&self, game: &Game, square: Square) -> (Tile, u64) {
         let level = &game.level;
         if !level.is_floor(square) {
-            let drawn = self.rows[square.y].as_bytes().get(square.x);
-            let tiles = [
-                (b'#', Tile::Wall),
-                (b'*', Tile::Placed),
-                (b'$', Tile::Box),
-                (b'.', Tile::Goal),
-            ];
-            return (
-                tiles
-                    .iter()
-                    .find(|(sign, _)| Some(sign) == drawn)
-                    .map_or(Tile::Floor, |tile| tile.1),
-                0,
-            );
+            let tile = match self.rows[square.y].as_bytes().get(square.x) {
+                Some(b'#') => Tile::Wall,
+                Some(b'*') => Tile::Placed,
+                Some(b'$') => Tile::Box,
+                Some(b'.') => Tile::Goal,
+                _ => Tile::Floor,
+            };
+            return (tile, 0);
         }
-        let goal = level
-            .goals()
-            .binary_search(&square)
-            .ok()
-            .map(|goal| level.goal_number(goal));
+        let goal = level.goals().binary_search(&square).ok();
+        let goal = goal.map(|goal| level.goal_number(goal));
         match (game.box_at(square), square == game.situation().player, goal) {
             (Some(index), ..) if game.is_placed(index) => (Tile::Placed, level.box_number(index)),
             (Some(index), ..) => (Tile::Box, level.box_number(index)),

@@ -14,8 +14,8 @@ use crate::level::{Direction, Solution, Square};
 
 const SEARCH_TIME: Duration = Duration::from_secs(5);
 
-/// The next run of pushes of one box.
-struct Run {
+/// The pushes of the next box, until another is pushed.
+struct NextPushes {
     steps: Vec<Direction>,
     from: Square,
     to: Square,
@@ -41,7 +41,7 @@ enum State {
     #[default]
     Idle,
     Searching(Search),
-    Showing(Run),
+    Showing(NextPushes),
     Lost,
     Nothing,
 }
@@ -72,10 +72,10 @@ impl Hints {
     /// Goes on to the next stage. At the last, it gives the steps to make.
     pub fn ask(&mut self, game: &Game, is_lost: bool) -> Option<Vec<Direction>> {
         self.state = match std::mem::take(&mut self.state) {
-            State::Showing(run) if run.shows_destination => return Some(run.steps),
-            State::Showing(run) => State::Showing(Run {
+            State::Showing(next) if next.shows_destination => return Some(next.steps),
+            State::Showing(next) => State::Showing(NextPushes {
                 shows_destination: true,
-                ..run
+                ..next
             }),
             _ if is_lost => State::Lost,
             _ => self
@@ -86,24 +86,20 @@ impl Hints {
     }
 
     /// An optimal line if there is one, and else the shortest, so that hints never go in circles.
-    fn recall(&self, game: &Game) -> Option<Run> {
+    fn recall(&self, game: &Game) -> Option<NextPushes> {
         let along = |lines, bound| {
-            Run::of(
-                game,
-                hint_from_known(&game.level, game.situation(), lines, bound)?,
-            )
+            let hint = hint_from_known(&game.level, game.situation(), lines, bound)?;
+            NextPushes::of(game, hint)
         };
         let found = self.found.as_ref().and_then(|(line, optimal_from)| {
-            let run = along(std::slice::from_ref(line), 0)?;
-            Some(Run {
-                is_optimal: run.pushes_left <= *optimal_from,
-                ..run
-            })
+            let mut next = along(std::slice::from_ref(line), 0)?;
+            next.is_optimal = next.pushes_left <= *optimal_from;
+            Some(next)
         });
-        let runs = along(&self.known, self.lower_bound)
+        let lines = along(&self.known, self.lower_bound)
             .into_iter()
             .chain(found);
-        runs.min_by_key(|run| (run.pushes_left, !run.is_optimal))
+        lines.min_by_key(|next| (next.pushes_left, !next.is_optimal))
     }
 
     /// Takes in a search that has ended, and says whether there was one.
@@ -126,22 +122,23 @@ impl Hints {
         } else {
             State::Nothing
         };
-        self.state = Run::of(game, hint).map_or(otherwise, |run| {
-            self.found = line.map(|line| (line, if run.is_optimal { run.pushes_left } else { 0 }));
-            State::Showing(run)
+        self.state = NextPushes::of(game, hint).map_or(otherwise, |next| {
+            self.found =
+                line.map(|line| (line, if next.is_optimal { next.pushes_left } else { 0 }));
+            State::Showing(next)
         });
         true
     }
 
     pub fn marks(&self) -> Vec<(Square, Tile)> {
-        let State::Showing(run) = &self.state else {
+        let State::Showing(next) = &self.state else {
             return Vec::new();
         };
-        let destination = run.shows_destination.then_some((run.to, Tile::Destination));
-        [(run.from, Tile::Hinted)]
-            .into_iter()
-            .chain(destination)
-            .collect()
+        let mut marks = vec![(next.from, Tile::Hinted)];
+        if next.shows_destination {
+            marks.push((next.to, Tile::Destination));
+        }
+        marks
     }
 
     pub fn message(&self) -> Option<String> {
@@ -156,21 +153,19 @@ impl Hints {
             State::Nothing => {
                 "Hint: nothing was found. The position may or may not be lost.".into()
             }
-            State::Showing(run) => {
-                let (what, next) = if run.shows_destination {
+            State::Showing(next) => {
+                let (what, then) = if next.shows_destination {
                     ("the box marked ? goes to the ! on the board", "plays it")
                 } else {
                     ("the box marked ? is next", "shows where")
                 };
-                let worth = if run.is_optimal {
+                let worth = if next.is_optimal {
                     "This is optimal"
                 } else {
                     "This works, but may not be the shortest"
                 };
-                format!(
-                    "Hint: {what}. {worth}: {} to go. i {next}.",
-                    pushes(run.pushes_left)
-                )
+                let left = pushes(next.pushes_left);
+                format!("Hint: {what}. {worth}: {left} to go. i {then}.")
             }
         })
     }
@@ -190,7 +185,7 @@ fn search(game: &Game) -> State {
     })
 }
 
-impl Run {
+impl NextPushes {
     fn of(game: &Game, hint: Hint) -> Option<Self> {
         let Hint::Line {
             mut steps,

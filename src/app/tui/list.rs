@@ -4,23 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
+use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
 use super::board::{Look, Scenery, window};
-use super::frame::{Frame, write};
+use super::frame::{Frame, write_choice};
+use super::menu::move_selection;
 use crate::app::library::Standing;
 use crate::app::play::{Game, Item, Progress, Shelf};
 
-const KEYS: &[&str] = &[
-    "up/down choose",
-    "Enter play",
-    "v replay",
-    "c collections",
-    "? help",
-    "Esc menu",
-    "q quit",
-];
+const KEYS: &str = "up/down choose  Enter play  v replay  c collections  ? help  Esc menu  q quit";
 const LIST_WIDTH: u16 = 42;
 
 pub struct List {
@@ -43,15 +37,16 @@ impl List {
         self.shelf.items.get(self.selected)
     }
 
+    pub fn press(&mut self, key: KeyCode) {
+        move_selection(&mut self.selected, self.shelf.items.len(), key);
+    }
+
     pub fn frame(&self) -> Frame {
-        let flaw = self.item().and_then(|item| item.entry.level.as_ref().err());
+        let flaw = self.item().and_then(|item| item.entry.error());
         Frame {
             title: self.shelf.name.clone(),
             figures: format!("{} of {}", self.selected + 1, self.shelf.items.len()),
-            message: (
-                flaw.map(ToString::to_string).unwrap_or_default(),
-                Style::new(),
-            ),
+            message: (flaw.unwrap_or_default(), Style::new()),
             keys: KEYS,
         }
     }
@@ -64,36 +59,23 @@ impl List {
         let (shown, _) = window(self.shelf.items.len(), area.height.into(), self.selected);
         for (row, index) in list.rows().zip(shown) {
             let entry = &self.shelf.items[index].entry;
-            let mark = *self
-                .marks
-                .entry(index)
-                .or_insert_with(|| match &entry.level {
-                    Err(_) => "invalid",
-                    Ok(level) => match progress.known(level).standing() {
-                        Standing::Optimal | Standing::Solved => "solved",
-                        Standing::Unsolvable => "lost",
-                        Standing::Trivial => "trivial",
-                        Standing::Unsolved => "",
-                    },
-                });
+            let look_up = || match entry.valid().map(|level| progress.known(level).standing()) {
+                Some(Standing::Optimal | Standing::Solved) => "solved",
+                Some(Standing::Unsolvable) => "lost",
+                Some(Standing::Trivial) => "trivial",
+                Some(Standing::Unsolved) => "",
+                None => "invalid",
+            };
+            let mark = *self.marks.entry(index).or_insert_with(look_up);
             let style = if mark == "solved" {
                 look.paint(Color::Green)
             } else {
                 Style::new()
             };
-            let (cursor, style) = if index == self.selected {
-                ('>', style.bold())
-            } else {
-                (' ', style)
-            };
-            write(
-                buffer,
-                row,
-                &format!("{cursor}{:>4} {mark:<7} {}", entry.number, entry.title),
-                style,
-            );
+            let text = format!("{:>4} {mark:<7} {}", entry.number, entry.title);
+            write_choice(buffer, row, &text, style, index == self.selected);
         }
-        let Some(level) = self.item().and_then(|item| item.entry.level.as_ref().ok()) else {
+        let Some(level) = self.item().and_then(|item| item.entry.valid()) else {
             return;
         };
         let preview = Rect {

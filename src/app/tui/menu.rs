@@ -8,7 +8,7 @@ use ratatui::symbols::border;
 use ratatui::widgets::{Block, Clear, Widget};
 
 use super::board::{Look, window};
-use super::frame::write;
+use super::frame::write_choice;
 
 const ASCII_BORDER: border::Set = border::Set {
     top_left: "+",
@@ -28,20 +28,12 @@ pub struct Menu<A> {
     selected: usize,
 }
 
-pub enum Choice<A> {
-    Pending,
-    Closed,
-    Made(A),
-}
-
-impl<A> Menu<A> {
-    pub fn new(title: &'static str, choices: impl IntoIterator<Item = (String, A)>) -> Self {
-        let lines = choices
-            .into_iter()
-            .map(|(text, action)| (text, Some(action)));
+impl<A: Default> Menu<A> {
+    pub fn new(title: &'static str, choices: impl IntoIterator<Item = (impl ToString, A)>) -> Self {
+        let line = |(text, action)| (ToString::to_string(&text), Some(action));
         Self {
             title,
-            lines: lines.collect(),
+            lines: choices.into_iter().map(line).collect(),
             selected: 0,
         }
     }
@@ -54,37 +46,24 @@ impl<A> Menu<A> {
         }
     }
 
-    pub fn press(&mut self, key: KeyCode) -> Choice<A> {
+    /// Gives an action when the menu closes: the default one if none was chosen.
+    pub fn press(&mut self, key: KeyCode) -> Option<A> {
         let is_page = self.lines[self.selected].1.is_none();
         match key {
-            _ if move_selection(&mut self.selected, self.lines.len(), key) => Choice::Pending,
-            KeyCode::Enter | KeyCode::Char(' ') => self.lines[self.selected]
-                .1
-                .take()
-                .map_or(Choice::Closed, Choice::Made),
-            _ if is_page || key == KeyCode::Esc => Choice::Closed,
-            _ => Choice::Pending,
+            _ if move_selection(&mut self.selected, self.lines.len(), key) => None,
+            KeyCode::Enter | KeyCode::Char(' ') if !is_page => self.lines[self.selected].1.take(),
+            _ => (is_page || key == KeyCode::Esc).then(A::default),
         }
     }
 
     pub fn draw(&self, look: Look, buffer: &mut Buffer) {
-        let longest = self
-            .lines
-            .iter()
-            .map(|(text, _)| text.chars().count())
-            .max();
+        let widths = self.lines.iter().map(|(text, _)| text.chars().count());
         let fit = |wanted: usize, room: u16| wanted.min(room.into()) as u16;
         let screen = buffer.area;
-        let (width, height) = (
-            fit(longest.unwrap_or(0).max(self.title.len()) + 6, screen.width),
-            fit(self.lines.len() + 2, screen.height),
-        );
-        let area = Rect::new(
-            (screen.width - width) / 2,
-            (screen.height - height) / 2,
-            width,
-            height,
-        );
+        let width = fit(widths.fold(self.title.len(), usize::max) + 6, screen.width);
+        let height = fit(self.lines.len() + 2, screen.height);
+        let (x, y) = ((screen.width - width) / 2, (screen.height - height) / 2);
+        let area = Rect::new(x, y, width, height);
         let border = if look.is_ascii {
             ASCII_BORDER
         } else {
@@ -100,12 +79,7 @@ impl<A> Menu<A> {
         for (row, index) in inner.rows().zip(shown) {
             let (text, action) = &self.lines[index];
             let is_selected = index == self.selected && action.is_some();
-            let (mark, style) = if is_selected {
-                (">", Style::new().bold())
-            } else {
-                (" ", Style::new())
-            };
-            write(buffer, row, &format!("{mark} {text}"), style);
+            write_choice(buffer, row, &format!(" {text}"), Style::new(), is_selected);
         }
     }
 }

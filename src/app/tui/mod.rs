@@ -20,16 +20,11 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 pub use app::App;
-pub use board::Look;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 
 /// How long a signal, a hint or a step of a replay may wait to be noticed.
 const TICK: Duration = Duration::from_millis(10);
-
-pub fn has_terminal() -> bool {
-    io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-}
 
 /// Gives the terminal back on every way out. A panic does so too, before its message.
 struct Restore;
@@ -81,9 +76,10 @@ fn hear(app: &mut App, event: &Event) {
         KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => app.has_quit = true,
         _ if key.modifiers.contains(KeyModifiers::CONTROL) => {}
         // Esc with a key hard on its heels arrives as Alt and that key.
-        code if key.modifiers.contains(KeyModifiers::ALT) => [KeyCode::Esc, code]
-            .into_iter()
-            .for_each(|key| app.press(key)),
+        code if key.modifiers.contains(KeyModifiers::ALT) => {
+            app.press(KeyCode::Esc);
+            app.press(code);
+        }
         code => app.press(code),
     }
 }

@@ -15,19 +15,8 @@ use crate::app::coach::Referee;
 use crate::app::play::{Best, Game, Item, Progress};
 use crate::level::{Direction, Level, Square};
 
-const KEYS: &[&str] = &[
-    "arrows/hjkl move",
-    "u undo",
-    "U redo",
-    "r restart",
-    "R take it back",
-    "i hint",
-    "v replay",
-    "z tiles",
-    "? help",
-    "Esc menu",
-    "q quit",
-];
+const KEYS: &str = "arrows/hjkl move  u undo  U redo  r restart  R take it back  \
+    i hint  v replay  z tiles  ? help  Esc menu  q quit";
 /// The game is saved once the player has paused this long, so that no key waits for the disk.
 const PAUSE_BEFORE_SAVING: Duration = Duration::from_millis(500);
 
@@ -52,9 +41,8 @@ impl Playing {
         let (known, mut hints) = (progress.known(level), Hints::default());
         hints.lower_bound = item.lower_bound.max(known.lower_bound());
         hints.known = known.solutions;
-        hints
-            .known
-            .extend(item.solutions().into_iter().map(|(_, solution)| solution));
+        let stored = item.solutions().into_iter().map(|(_, solution)| solution);
+        hints.known.extend(stored);
         let mut referee = Referee::new(level);
         Self {
             title: item.entry.title.clone(),
@@ -100,12 +88,8 @@ impl Playing {
             KeyCode::Char('b') => self.back_to_safety(),
             _ if self.is_finished() => {}
             KeyCode::Char('i') => {
-                for step in self
-                    .hints
-                    .ask(&self.game, self.is_lost())
-                    .into_iter()
-                    .flatten()
-                {
+                let steps = self.hints.ask(&self.game, self.is_lost());
+                for step in steps.into_iter().flatten() {
                     self.game.step(step);
                 }
             }
@@ -164,10 +148,8 @@ impl Playing {
             return;
         }
         progress.save(&self.game, self.best);
-        if let Some(solution) = self
-            .is_finished()
-            .then(|| self.game.solution_with(&[]))
-            .flatten()
+        if self.is_finished()
+            && let Some(solution) = self.game.solution_with(&[])
         {
             progress.remember(&self.title, &self.game.level, &solution);
             self.hints.known.push(solution);
@@ -175,11 +157,7 @@ impl Playing {
     }
 
     fn fewest_known(&self) -> Option<u64> {
-        let counts = self
-            .hints
-            .known
-            .iter()
-            .map(|solution| solution.metrics().pushes);
+        let counts = self.hints.known.iter().map(|it| it.metrics().pushes);
         counts.filter(|&count| count > 0).min()
     }
 
@@ -197,74 +175,57 @@ impl Playing {
             game.placed(),
             game.level.goals().len()
         );
-        figures.extend(
-            self.best
-                .map(|best| format!("  Your best {} ({} moves)", pushes(best.pushes), best.moves)),
-        );
-        figures.extend(match self.optimum() {
-            Some(count) => Some(format!("  Optimum {}", pushes(count))),
-            None => (self
-                .fewest_known()
-                .filter(|&count| self.best.is_none_or(|best| count < best.pushes)))
-            .map(|count| format!("  Best known {}", pushes(count))),
-        });
-        let message = if self.is_finished() {
-            let praise = if self.optimum() == Some(game.pushes()) {
-                ", the fewest there are"
-            } else {
-                ""
-            };
-            (
-                format!(
-                    "Solved in {}{praise}! Enter goes on.",
-                    pushes(game.pushes())
-                ),
-                look.paint(Color::Green).bold(),
-            )
-        } else if let Some(hint) = self.hints.message() {
-            (hint, look.paint(Color::Magenta))
-        } else if warns && self.is_lost() {
-            let cause = if self.dead_boxes.is_some() {
-                ": the boxes marked X cannot all reach goals"
-            } else {
-                ""
-            };
-            let offer = if game.pushes() > 0 {
-                " b undoes to the last one not known to be lost."
-            } else {
-                ""
-            };
-            (
-                format!("This position is lost{cause}.{offer}"),
-                look.paint(Color::Red).bold(),
-            )
-        } else if game.pushes() == 0 && game.level.is_solved() {
-            (
-                "The boxes start on their goals: push one, and bring them all back.".into(),
-                Style::new(),
-            )
-        } else {
-            Default::default()
-        };
+        if let Some(best) = self.best {
+            figures += &format!("  Your best {} ({} moves)", pushes(best.pushes), best.moves);
+        }
+        let is_news = |&count: &u64| self.best.is_none_or(|best| count < best.pushes);
+        if let Some(count) = self.optimum() {
+            figures += &format!("  Optimum {}", pushes(count));
+        } else if let Some(count) = self.fewest_known().filter(is_news) {
+            figures += &format!("  Best known {}", pushes(count));
+        }
         Frame {
             title: self.name.clone(),
             figures,
-            message,
+            message: self.message(look, warns),
             keys: KEYS,
+        }
+    }
+
+    fn message(&self, look: Look, warns: bool) -> (String, Style) {
+        let made = self.game.pushes();
+        if self.is_finished() {
+            let mut text = format!("Solved in {}", pushes(made));
+            if self.optimum() == Some(made) {
+                text += ", the fewest there are";
+            }
+            (text + "! Enter goes on.", look.paint(Color::Green).bold())
+        } else if let Some(hint) = self.hints.message() {
+            (hint, look.paint(Color::Magenta))
+        } else if warns && self.is_lost() {
+            let mut text = String::from(match self.dead_boxes {
+                Some(_) => "This position is lost: the boxes marked X cannot all reach goals.",
+                None => "This position is lost.",
+            });
+            if made > 0 {
+                text += " b undoes to the last one not known to be lost.";
+            }
+            (text, look.paint(Color::Red).bold())
+        } else if made == 0 && self.game.level.is_solved() {
+            let text = "The boxes start on their goals: push one, and bring them all back.";
+            (text.into(), Style::new())
+        } else {
+            Default::default()
         }
     }
 
     pub fn draw(&self, look: Look, warns: bool, area: Rect, buffer: &mut Buffer) {
         let mut marks = self.hints.marks();
-        let focus = marks
-            .last()
-            .map_or(self.game.situation().player, |&(square, _)| square);
-        let dead = self
-            .dead_boxes
-            .iter()
-            .flatten()
-            .filter(|_| warns || self.hints.says_lost());
-        marks.extend(dead.map(|&square| (square, Tile::Dead)));
+        let player = self.game.situation().player;
+        let focus = marks.last().map_or(player, |&(square, _)| square);
+        if warns || self.hints.says_lost() {
+            marks.extend(self.dead_boxes.iter().flatten().map(|&at| (at, Tile::Dead)));
+        }
         self.scenery
             .draw(&self.game, &marks, focus, look, area, buffer);
     }

@@ -10,21 +10,11 @@ use ratatui::style::Style;
 
 use super::board::{Look, Scenery, Tile};
 use super::frame::Frame;
-use crate::app::play::{Game, Step};
+use crate::app::play::Game;
 use crate::level::{Level, Solution};
 
-const KEYS: &[&str] = &[
-    "left/right move",
-    "up/down push",
-    "Space play",
-    "+/- speed",
-    "Home/End",
-    "v solutions",
-    "z tiles",
-    "? help",
-    "Esc back",
-    "q quit",
-];
+const KEYS: &str = "left/right move  up/down push  Space play  +/- speed  \
+    Home/End  v solutions  z tiles  ? help  Esc back  q quit";
 const MOVES_A_SECOND: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 
 pub struct Replay {
@@ -50,13 +40,10 @@ impl Replay {
         })
     }
 
-    /// The steps before the next push.
-    fn walk(&self) -> &[Step] {
-        let ahead = self.game.ahead();
-        &ahead[..ahead
-            .iter()
-            .take_while(|step| step.pushed.is_none())
-            .count()]
+    /// How many steps come before the next push.
+    fn walk(&self) -> usize {
+        let ahead = self.game.ahead().iter();
+        ahead.take_while(|step| step.pushed.is_none()).count()
     }
 
     pub fn press(&mut self, key: KeyCode) {
@@ -64,13 +51,11 @@ impl Replay {
         let goal = match key {
             KeyCode::Right | KeyCode::Char('l' | 'U') => made + 1,
             KeyCode::Left | KeyCode::Char('h' | 'u') => made.saturating_sub(1),
-            KeyCode::Down | KeyCode::Char('j') => made + self.walk().len() + 1,
+            KeyCode::Down | KeyCode::Char('j') => made + self.walk() + 1,
             KeyCode::Up | KeyCode::Char('k') => {
                 let earlier = &self.game.behind()[..made.saturating_sub(1)];
-                earlier
-                    .iter()
-                    .rposition(|step| step.pushed.is_some())
-                    .map_or(0, |at| at + 1)
+                let push = earlier.iter().rposition(|step| step.pushed.is_some());
+                push.map_or(0, |at| at + 1)
             }
             KeyCode::Home | KeyCode::Char('r') => 0,
             KeyCode::End => usize::MAX,
@@ -122,10 +107,8 @@ impl Replay {
     }
 
     pub fn draw(&self, look: Look, area: Rect, buffer: &mut Buffer) {
-        let (player, steps) = (
-            self.game.situation().player,
-            self.game.ahead().iter().take(self.walk().len() + 1),
-        );
+        let player = self.game.situation().player;
+        let steps = self.game.ahead().iter().take(self.walk() + 1);
         let marks: Vec<_> = steps
             .filter(|step| step.from != player)
             .map(|step| (step.from, Tile::Walk))

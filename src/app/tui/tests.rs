@@ -1,42 +1,38 @@
 //! Screens as snapshots, after keys that a player would press.
 
 use std::fs;
-use std::path::Path;
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 use tempfile::TempDir;
 
-use super::{App, Look};
-use crate::app::play::{Pack, Places, Progress, Shelf};
+use super::App;
+use crate::app::play::{Pack, Progress, Shelf};
 use crate::job::{Source, fingerprint};
 use crate::level::Level;
 
 const ROOM: &str = "; Room\n\n#######\n#     #\n#@$ . #\n#     #\n#######\n\n";
 const ROOM_MIRRORED: &str = "; Mirror\n\n#######\n#     #\n# . $@#\n#     #\n#######\n\n";
 const FORCED: &str = "; Forced\n\n#####\n#@$.#\n#####\n\n";
-const PLAIN: Look = Look {
-    is_ascii: true,
-    has_colour: false,
-    is_compact: false,
-};
 
-struct Sitting(App);
+/// The game in plain ASCII, and the folder of its saves.
+struct Sitting(App, TempDir);
 
 impl Sitting {
-    fn on(shelf: Shelf, folder: &Path, may_write: bool) -> Self {
-        Self(App::new(
-            shelf,
-            Progress::open(Places::new(Some(folder)).unwrap(), may_write),
-            PLAIN,
-        ))
+    fn on(shelf: Shelf, folder: TempDir, may_write: bool) -> Self {
+        let progress = Progress::open(Some(folder.path()), may_write).unwrap();
+        Self(App::new(shelf, progress, true, false), folder)
     }
 
-    fn new(levels: &str, folder: &TempDir) -> Self {
+    fn in_folder(levels: &str, folder: TempDir) -> Self {
         let source = Source::read("levels".into(), levels.as_bytes()).unwrap();
-        Self::on(Shelf::read(&source).unwrap(), folder.path(), true)
+        Self::on(Shelf::read(&source).unwrap(), folder, true)
+    }
+
+    fn new(levels: &str) -> Self {
+        Self::in_folder(levels, TempDir::new().unwrap())
     }
 
     /// A line feed is Enter, and `~` is Esc. A search for a hint is waited for.
@@ -65,10 +61,8 @@ impl Sitting {
     /// Without its blank lines.
     fn screen(&mut self) -> String {
         let buffer = self.buffer(60, 20);
-        let rows = buffer
-            .content
-            .chunks(60)
-            .map(|row| String::from_iter(row.iter().map(|cell| cell.symbol())));
+        let text = |row: &[Cell]| String::from_iter(row.iter().map(Cell::symbol));
+        let rows = buffer.content.chunks(60).map(text);
         rows.filter(|row| !row.trim().is_empty())
             .map(|row| row.trim_end().to_owned() + "\n")
             .collect()
@@ -94,8 +88,7 @@ impl Sitting {
 
 #[test]
 fn a_finished_level_is_marked_in_the_list_in_any_disguise() {
-    let folder = TempDir::new().unwrap();
-    let mut sitting = Sitting::new(&[ROOM, ROOM_MIRRORED, FORCED].concat(), &folder);
+    let mut sitting = Sitting::new(&[ROOM, ROOM_MIRRORED, FORCED].concat());
     sitting.press("\nl").lacks("Solved").press("l");
     let board = "\
 Level 1: Room
@@ -132,8 +125,7 @@ Esc menu  q quit
 
 #[test]
 fn undo_redo_and_a_restart_can_each_be_taken_back() {
-    let folder = TempDir::new().unwrap();
-    let mut sitting = Sitting::new(ROOM, &folder);
+    let mut sitting = Sitting::new(ROOM);
     sitting
         .press("\nlkhhh")
         .shows("Moves 3  Pushes 1")
@@ -153,8 +145,7 @@ fn undo_redo_and_a_restart_can_each_be_taken_back() {
 
 #[test]
 fn hints_come_in_stages_and_say_what_they_are_worth() {
-    let folder = TempDir::new().unwrap();
-    let mut sitting = Sitting::new(ROOM, &folder);
+    let mut sitting = Sitting::new(ROOM);
     sitting
         .press("\ni")
         .shows("##@ ?   .   ##")
@@ -169,8 +160,7 @@ fn hints_come_in_stages_and_say_what_they_are_worth() {
 
 #[test]
 fn a_warning_marks_the_dead_box_offers_a_way_back_and_can_be_turned_off() {
-    let folder = TempDir::new().unwrap();
-    let mut sitting = Sitting::new(ROOM, &folder);
+    let mut sitting = Sitting::new(ROOM);
     sitting
         .press("\njlk")
         .shows("##  X       ##")
@@ -182,20 +172,15 @@ fn a_warning_marks_the_dead_box_offers_a_way_back_and_can_be_turned_off() {
         .shows("Moves 2  Pushes 0")
         .lacks("lost");
     sitting.press("wk").lacks("lost").lacks("X");
-    Sitting::new(ROOM, &folder).press("\njlk").lacks("lost");
+    let mut later = Sitting::in_folder(ROOM, sitting.1);
+    later.press("\njlk").lacks("lost");
 }
 
 #[test]
 fn no_warning_fires_along_the_solutions_of_the_built_in_pack() {
-    let (folder, pack) = (TempDir::new().unwrap(), Pack::named("built-in").unwrap());
-    let lines: Vec<_> = pack
-        .open()
-        .unwrap()
-        .items
-        .iter()
-        .map(|item| item.solutions()[0].1.lurd())
-        .collect();
-    let mut sitting = Sitting::on(pack.open().unwrap(), folder.path(), false);
+    let shelf = Pack::named("built-in").unwrap().open().unwrap();
+    let lines = Vec::from_iter(shelf.items.iter().map(|item| item.solutions()[0].1.lurd()));
+    let mut sitting = Sitting::on(shelf, TempDir::new().unwrap(), false);
     sitting.press("\n");
     for line in lines {
         sitting.shows("Optimum");
@@ -208,13 +193,12 @@ fn no_warning_fires_along_the_solutions_of_the_built_in_pack() {
         }
         sitting.shows("the fewest there are").press("\n");
     }
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(&sitting.1).unwrap().count(), 0);
 }
 
 #[test]
 fn a_replay_offers_a_choice_and_marks_the_walk() {
-    let folder = TempDir::new().unwrap();
-    let mut sitting = Sitting::new(&format!("{ROOM}Short\nRR\n\nLong\nurrrddllluRR\n"), &folder);
+    let mut sitting = Sitting::new(&format!("{ROOM}Short\nRR\n\nLong\nurrrddllluRR\n"));
     sitting
         .press("v")
         .shows("> 2 pushes, 2 moves, from the file: Short")
@@ -249,6 +233,8 @@ Home/End  v solutions  z tiles  ? help  Esc back  q quit
 fn a_damaged_save_is_set_aside_and_a_newer_one_left_alone() {
     let level = Level::from_rows(&ROOM.lines().skip(2).take(5).collect::<Vec<_>>()).unwrap();
     let sample = include_str!("../../../tests/fixtures/game-1.json");
+    let settings = include_str!("../../../tests/fixtures/play-1.json");
+    let name = format!("games/{}.json", fingerprint(&level));
     for (content, shown, kept_as) in [
         (
             sample,
@@ -263,18 +249,12 @@ fn a_damaged_save_is_set_aside_and_a_newer_one_left_alone() {
         ),
         (r#"{"version": 2}"#, "newer", Some("json")),
     ] {
-        let folder = TempDir::new().unwrap();
-        let save = folder
-            .path()
-            .join(format!("games/{}.json", fingerprint(&level)));
+        let folder = tempfile::tempdir().unwrap();
+        let save = folder.path().join(&name);
         fs::create_dir(save.parent().unwrap()).unwrap();
         fs::write(&save, content).unwrap();
-        fs::write(
-            folder.path().join("play.json"),
-            include_str!("../../../tests/fixtures/play-1.json"),
-        )
-        .unwrap();
-        let mut sitting = Sitting::new(ROOM, &folder);
+        fs::write(folder.path().join("play.json"), settings).unwrap();
+        let mut sitting = Sitting::in_folder(ROOM, folder);
         sitting
             .press("\n")
             .shows(shown)
@@ -289,9 +269,8 @@ fn a_damaged_save_is_set_aside_and_a_newer_one_left_alone() {
 
 #[test]
 fn numbers_are_shown_and_a_title_stays_text() {
-    let folder = TempDir::new().unwrap();
     let level = "; Bell\x07\x1b[2J\n\n#######\n#     #\n#@$ . #\n# $ . #\n#     #\n#######\nboxorder: 1 2\ngoalorder: 2 1\n";
-    let mut sitting = Sitting::new(level, &folder);
+    let mut sitting = Sitting::new(level);
     sitting
         .press("\n")
         .shows("##@ $1  .2  ##")
@@ -302,23 +281,16 @@ fn numbers_are_shown_and_a_title_stays_text() {
 
 #[test]
 fn a_large_level_scrolls_and_every_screen_fits_any_window() {
-    let folder = TempDir::new().unwrap();
-    let (wall, free) = (
-        "#".repeat(104),
-        format!("#{}#\n", " ".repeat(102)).repeat(30),
-    );
+    let wall = "#".repeat(104);
+    let free = format!("#{}#\n", " ".repeat(102)).repeat(30);
     let level = format!("{wall}\n{free}#@{}$.#\n{free}{wall}\n", " ".repeat(99));
-    let mut sitting = Sitting::new(&level, &folder);
+    let mut sitting = Sitting::new(&level);
     for keys in ["", "?", "~\n", "~", "~i", "ii", "v"] {
         sitting.press(keys);
         for (width, height) in [(0, 0), (1, 1), (3, 40), (200, 2), (20, 8), (250, 80)] {
             let buffer = sitting.buffer(width, height);
-            assert!(
-                buffer
-                    .content
-                    .iter()
-                    .all(|cell| cell.fg == Color::Reset && cell.symbol().is_ascii())
-            );
+            let is_plain = |cell: &Cell| cell.fg == Color::Reset && cell.symbol().is_ascii();
+            assert!(buffer.content.iter().all(is_plain));
         }
     }
     sitting.shows("@ o o").lacks("$").press("j").shows("@ * ##");
@@ -326,8 +298,7 @@ fn a_large_level_scrolls_and_every_screen_fits_any_window() {
 
 #[test]
 fn a_level_that_starts_solved_gets_a_hint_to_leave_and_come_back() {
-    let folder = TempDir::new().unwrap();
-    let mut sitting = Sitting::new("######\n#    #\n#@*  #\n#    #\n######\n", &folder);
+    let mut sitting = Sitting::new("######\n#    #\n#@*  #\n#    #\n######\n");
     sitting
         .press("\n")
         .lacks("Solved")
@@ -338,13 +309,10 @@ fn a_level_that_starts_solved_gets_a_hint_to_leave_and_come_back() {
 
 #[test]
 fn a_solution_that_a_damaged_library_cannot_take_is_not_dropped_in_silence() {
-    let folder = TempDir::new().unwrap();
-    fs::write(
-        folder.path().join("library.sqlite"),
-        "no database ".repeat(100),
-    )
-    .unwrap();
-    Sitting::new(ROOM, &folder)
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("library.sqlite");
+    fs::write(library, "no database ".repeat(100)).unwrap();
+    Sitting::in_folder(ROOM, folder)
         .press("\nll")
         .shows("The solution is not stored");
 }

@@ -5,22 +5,18 @@
 
 use hyper::header::{HOST, ORIGIN};
 use hyper::{HeaderMap, StatusCode};
+use itertools::Itertools;
 
 use super::reply::Refusal;
 
 pub fn admit(headers: &HeaderMap) -> Result<(), Refusal> {
     let all = |name: &str| {
-        headers
-            .get_all(name)
-            .into_iter()
-            .map(|value| value.to_str().unwrap_or("?"))
+        let values = headers.get_all(name).into_iter();
+        values.map(|value| value.to_str().unwrap_or("?"))
     };
     let refuse = |why| Err(Refusal::new(StatusCode::FORBIDDEN, why));
-    let hosts: Vec<_> = all(HOST.as_str()).collect();
-    let Some(host) = hosts
-        .first()
-        .filter(|host| hosts.len() == 1 && is_loopback(host))
-    else {
+    let host = all(HOST.as_str()).exactly_one().ok();
+    let Some(host) = host.filter(|host| is_loopback(host)) else {
         return refuse("the Host must be localhost, 127.0.0.1 or [::1]");
     };
     let is_ours = |origin: &str| {

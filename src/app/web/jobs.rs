@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use super::reply::Refusal;
 use crate::app::experiment::report::plot;
 use crate::app::experiment::report::plot::Drawn;
-use crate::app::experiment::result::RunStatus;
 use crate::app::experiment::{finished_runs, holds_experiment};
 use crate::config::Objective;
 use crate::job::folder::inspect::{LevelView, Snapshot, Stage, holds_job};
@@ -43,16 +42,12 @@ fn find(root: &Path) -> Vec<Found> {
             open.extend(folders.map(|folder| (folder.path(), depth + 1)));
         }
         if is_job || is_experiment {
-            let inner = path
-                .strip_prefix(root)
-                .ok()
-                .filter(|_| depth > 0)
-                .unwrap_or(root);
-            let id = inner
-                .as_os_str()
-                .as_encoded_bytes()
-                .iter()
-                .fold(1, |id: u64, &byte| (id ^ u64::from(byte)).hash());
+            let inner = match depth {
+                0 => root,
+                _ => path.strip_prefix(root).unwrap_or(root),
+            };
+            let bytes = inner.as_os_str().as_encoded_bytes().iter();
+            let id = bytes.fold(1, |id: u64, &byte| (id ^ u64::from(byte)).hash());
             found.push(Found {
                 id: format!("{id:016x}"),
                 name: inner.to_string_lossy().into(),
@@ -88,15 +83,10 @@ fn figure(caption: String, svg: Drawn) -> Option<Value> {
 }
 
 fn experiment(folder: &Path) -> Value {
-    let (mut counts, mut times) = (BTreeMap::<String, u64>::new(), Vec::new());
+    let (mut counts, mut times) = (BTreeMap::<_, u64>::new(), Vec::new());
     for result in finished_runs(folder) {
-        *counts
-            .entry(json!(result.status).as_str().unwrap_or_default().into())
-            .or_default() += 1;
-        times.extend(
-            matches!(result.status, RunStatus::Optimal | RunStatus::Unsolvable)
-                .then_some(result.wall_seconds),
-        );
+        *counts.entry(result.status.name()).or_default() += 1;
+        times.extend(result.seconds_to_prove());
     }
     let plot = figure(
         "Runs proved, against the time that each took".into(),
@@ -164,19 +154,14 @@ fn state(view: &LevelView) -> &'static str {
 }
 
 fn plots(view: &LevelView, objective: Objective) -> Vec<Value> {
-    let Some(answer) = view
-        .answer
-        .as_ref()
-        .filter(|_| view.stage != Stage::Unrecorded)
-    else {
+    let (Some(answer), false) = (&view.answer, view.stage == Stage::Unrecorded) else {
         return Vec::new();
     };
     let sizes = |side: &SideReport| Vec::from_iter(side.layers.iter().map(|layer| layer.states));
     let (number, sides) = (view.entry.number, &view.search.sides);
-    let unit = if objective == Objective::Moves {
-        "moves"
-    } else {
-        "pushes"
+    let unit = match objective {
+        Objective::Moves => "moves",
+        _ => "pushes",
     };
     let bounds = figure(
         format!("Level {number}: both bounds against time"),

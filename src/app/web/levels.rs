@@ -1,15 +1,14 @@
 //! Levels as the page has them: read from a file, checked while they are edited, and written.
 
-use std::io::Cursor;
-
 use hyper::StatusCode;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::reply::{Refusal, Reply};
 use crate::app::play::{Item, Pack};
 use crate::board::Board;
-use crate::format::{Collection, Entry, Format, Writer};
+use crate::format::{Entry, Format, Loss, Orders, Writer};
 use crate::job::Source;
 use crate::level::{Level, Solution, Square};
 use crate::pruning::BoxMoves;
@@ -35,12 +34,9 @@ impl Drawing {
         let rows = level.rows();
         let order = |signs: &[u8], pieces: &[Square], number: fn(&Level, usize) -> u64| {
             let drawn = squares_with(&rows, signs).filter(|_| level.is_numbered());
-            drawn
-                .map(|square| {
-                    pieces
-                        .binary_search(&square)
-                        .map_or(0, |index| number(level, index))
-                })
+            let indexes = drawn.map(|square| pieces.binary_search(&square));
+            indexes
+                .map(|at| at.map_or(0, |at| number(level, at)))
                 .collect()
         };
         Self {
@@ -67,11 +63,8 @@ impl Drawing {
 
 fn squares_with<'a>(rows: &'a [String], signs: &'a [u8]) -> impl Iterator<Item = Square> + 'a {
     rows.iter().enumerate().flat_map(move |(y, row)| {
-        let drawn = row
-            .bytes()
-            .enumerate()
-            .filter(|(_, sign)| signs.contains(sign));
-        drawn.map(move |(x, _)| Square { x, y })
+        let drawn = row.bytes().positions(|sign| signs.contains(&sign));
+        drawn.map(move |x| Square { x, y })
     })
 }
 
@@ -87,14 +80,10 @@ pub fn packs() -> Value {
 }
 
 pub fn pack(number: &str) -> Result<Reply, Refusal> {
-    let pack = number
-        .parse()
-        .ok()
-        .and_then(|number| Pack::all().into_iter().nth(number));
-    let shelf = pack
-        .ok_or_else(|| Refusal::missing("pack"))?
-        .open()
-        .map_err(Refusal::fault)?;
+    let number = number.parse().ok();
+    let pack = number.and_then(|number| Pack::all().into_iter().nth(number));
+    let pack = pack.ok_or_else(|| Refusal::missing("pack"))?;
+    let shelf = pack.open().map_err(Refusal::fault)?;
     list(shelf.items.into_iter().map(Ok))
 }
 
@@ -107,22 +96,14 @@ fn list(items: impl Iterator<Item = Result<Item, JobError>>) -> Result<Reply, Re
     let mut text = String::new();
     for item in items {
         let item = item.map_err(Refusal::bad)?;
-        let Entry {
-            number,
-            title,
-            level,
-            ..
-        } = &item.entry;
-        let solution = item
-            .solutions()
-            .into_iter()
-            .map(|(_, solution)| solution)
-            .min_by_key(|solution| solution.metrics().pushes);
+        let (entry, number) = (&item.entry, item.entry.number);
+        let solutions = item.solutions().into_iter().map(|(_, solution)| solution);
+        let solution = solutions.min_by_key(|solution| solution.metrics().pushes);
         let line = json!({
             "number": number,
-            "title": title,
-            "level": level.as_ref().ok().map(|level| Drawing::of(title, level)),
-            "error": level.as_ref().err().map(ToString::to_string),
+            "title": entry.title,
+            "level": entry.valid().map(|level| Drawing::of(&entry.title, level)),
+            "error": entry.error(),
             "solution": solution.as_ref().map(describe),
         });
         text.extend([if text.is_empty() { "" } else { "," }, &line.to_string()]);
@@ -174,36 +155,17 @@ pub fn convert(request: &Conversion) -> Result<Value, Refusal> {
         "lab" => Format::Lab,
         _ => return Err(Refusal::bad("the formats are xsb, sok, slc and lab")),
     };
-    let (level, mut text) = (request.level.level()?, Vec::new());
-    let blank = Collection::from_reader("", Cursor::new("#####\n#@$.#\n#####\n")).next();
-    let mut entry = blank
-        .and_then(Result::ok)
-        .ok_or_else(|| Refusal::fault("no entry"))?;
-    (entry.title, entry.level) = (
-        request.level.title.replace(char::is_control, " "),
-        Ok(level),
-    );
-    if entry.level.as_ref().is_ok_and(Level::is_numbered) {
-        let Drawing {
-            box_order,
-            goal_order,
-            ..
-        } = &request.level;
-        for (key, order) in [("boxorder:", box_order), ("goalorder:", goal_order)] {
-            entry.notes.push(
-                order
-                    .iter()
-                    .fold(key.into(), |line, number| format!("{line} {number}")),
-            );
-        }
+    let drawing = &request.level;
+    let title = drawing.title.replace(char::is_control, " ");
+    let mut entry = Entry::of_level(1, title, drawing.level()?);
+    if entry.valid().is_some_and(Level::is_numbered) {
+        let orders = [drawing.box_order.clone(), drawing.goal_order.clone()];
+        entry.renumber("", &Orders(orders));
     }
+    let mut text = Vec::new();
     let mut writer = Writer::begin(&mut text, format, &[]).map_err(Refusal::fault)?;
     writer.add(&entry).map_err(Refusal::bad)?;
-    let lost: Vec<_> = writer
-        .end()
-        .map_err(Refusal::fault)?
-        .into_keys()
-        .map(|loss| loss.in_words())
-        .collect();
+    let losses = writer.end().map_err(Refusal::fault)?;
+    let lost: Vec<_> = losses.into_keys().map(Loss::in_words).collect();
     Ok(json!({ "text": String::from_utf8_lossy(&text), "lost": lost }))
 }

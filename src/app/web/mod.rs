@@ -19,8 +19,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Bytes, Incoming};
+use http_body_util::{BodyExt, Limited};
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
@@ -77,8 +77,10 @@ async fn accept(listener: TcpListener, site: Arc<Site>, stop: &AtomicBool) -> io
             continue;
         };
         let (site, uploads) = (Arc::clone(&site), Arc::clone(&uploads));
-        let service =
-            service_fn(move |request| respond(request, Arc::clone(&site), Arc::clone(&uploads)));
+        let service = service_fn(move |request| {
+            let reply = answer(request, Arc::clone(&site), Arc::clone(&uploads));
+            async { Ok::<_, Infallible>(Response::from(reply.await.unwrap_or_else(Reply::from))) }
+        });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(PATIENCE)
@@ -89,17 +91,6 @@ async fn accept(listener: TcpListener, site: Arc<Site>, stop: &AtomicBool) -> io
     Ok(())
 }
 
-async fn respond(
-    request: Request<Incoming>,
-    site: Arc<Site>,
-    uploads: Arc<Semaphore>,
-) -> Result<Response<Full<Bytes>>, Infallible> {
-    Ok(answer(request, site, uploads)
-        .await
-        .unwrap_or_else(Reply::from)
-        .into())
-}
-
 async fn answer(
     request: Request<Incoming>,
     site: Arc<Site>,
@@ -108,10 +99,8 @@ async fn answer(
     let (head, body) = request.into_parts();
     guard::admit(&head.headers)?;
     let too_large = || {
-        Refusal::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("a request may have {} MiB at most", MAX_BODY_BYTES >> 20),
-        )
+        let why = format!("a request may have {} MiB at most", MAX_BODY_BYTES >> 20);
+        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, why)
     };
     let size = hyper::body::Body::size_hint(&body);
     if size.lower() > MAX_BODY_BYTES as u64 {

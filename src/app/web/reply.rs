@@ -22,20 +22,16 @@ pub struct Refusal {
 }
 
 impl Reply {
-    pub fn file(kind: &'static str, text: &'static str) -> Self {
+    pub fn new(kind: &'static str, body: impl Into<Bytes>) -> Self {
         Self {
             status: StatusCode::OK,
             kind,
-            body: text.into(),
+            body: body.into(),
         }
     }
 
     pub fn json(text: String) -> Self {
-        Self {
-            status: StatusCode::OK,
-            kind: "application/json",
-            body: text.into(),
-        }
+        Self::new("application/json", text)
     }
 }
 

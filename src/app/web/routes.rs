@@ -48,10 +48,8 @@ pub fn route(site: &Site, method: &str, path: &str, body: &[u8]) -> Result<Reply
         ("GET", ["api", "jobs", id]) => jobs::view(folder, id)?.into(),
         ("GET" | "HEAD" | "POST", _) => return Err(Refusal::missing("route")),
         _ => {
-            return Err(Refusal::new(
-                StatusCode::METHOD_NOT_ALLOWED,
-                "the methods are GET and POST",
-            ));
+            let why = "the methods are GET and POST";
+            return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, why));
         }
     })
 }
@@ -67,7 +65,7 @@ fn page_file(name: &str) -> Result<Reply, Refusal> {
         Some("css") => "text/css; charset=utf-8",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok(Reply::file(kind, text))
+    Ok(Reply::new(kind, *text))
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {

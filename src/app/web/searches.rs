@@ -41,7 +41,7 @@ const SERVING_BYTES: u64 = 96 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RunRequest {
+pub struct SearchRequest {
     level: Drawing,
     #[serde(default)]
     settings: BTreeMap<String, String>,
@@ -55,8 +55,9 @@ pub struct HintRequest {
     moves: String,
 }
 
-struct Run {
-    request: RunRequest,
+/// What the routes call a run.
+struct Search {
+    request: SearchRequest,
     started: Instant,
     stop: AtomicBool,
     statistics: OnceLock<Arc<Statistics>>,
@@ -69,7 +70,7 @@ pub struct Searches {
     taken: Arc<AtomicUsize>,
     /// Of one seat.
     resources: Resources,
-    runs: Mutex<BTreeMap<u64, Arc<Run>>>,
+    runs: Mutex<BTreeMap<u64, Arc<Search>>>,
     is_closing: AtomicBool,
 }
 
@@ -100,7 +101,7 @@ impl Searches {
         }
     }
 
-    fn runs(&self) -> MutexGuard<'_, BTreeMap<u64, Arc<Run>>> {
+    fn runs(&self) -> MutexGuard<'_, BTreeMap<u64, Arc<Search>>> {
         self.runs.lock().expect("nothing panics under the lock")
     }
 
@@ -137,14 +138,14 @@ impl Searches {
         Ok(config)
     }
 
-    pub fn start(&self, request: RunRequest) -> Result<Value, Refusal> {
+    pub fn start(&self, request: SearchRequest) -> Result<Value, Refusal> {
         let (level, config) = (request.level.level()?, self.config(&request.settings)?);
         let bytes = config
             .memory
             .map_or(u64::MAX, |size| size.bytes())
             .min(self.resources.memory);
         let seat = self.seat()?;
-        let run = Arc::new(Run {
+        let run = Arc::new(Search {
             request,
             started: Instant::now(),
             stop: AtomicBool::new(false),
@@ -180,14 +181,13 @@ impl Searches {
         Ok(json!({ "id": id }))
     }
 
-    fn find(&self, id: &str) -> Result<Arc<Run>, Refusal> {
+    fn find(&self, id: &str) -> Result<Arc<Search>, Refusal> {
         let run = id.parse().ok().and_then(|id| self.runs().get(&id).cloned());
         run.ok_or_else(|| Refusal::missing("run"))
     }
 
     pub fn list(&self) -> Value {
-        let line =
-            |(id, run): (&u64, &Arc<Run>)| json!({ "id": id, "running": run.result().is_none() });
+        let line = |(id, run): (&u64, &Arc<Search>)| json!({ "id": id, "running": run.result().is_none() });
         self.runs().iter().map(line).collect()
     }
 
@@ -276,7 +276,7 @@ impl Searches {
     }
 }
 
-impl Run {
+impl Search {
     fn result(&self) -> MutexGuard<'_, Option<Value>> {
         self.result.lock().expect("nothing panics under the lock")
     }

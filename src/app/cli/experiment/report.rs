@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use console::{Alignment, measure_text_width, pad_str};
 
-use super::Target;
+use super::target::Target;
 use crate::app::cli::exit::{Failure, Status};
 use crate::app::cli::text;
 use crate::app::experiment::report::{Report, Summary, Totals};
@@ -25,8 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let experiment = args.target.load()?;
-    let results = experiment.results()?;
+    let experiment = args.target.load()?.into_last_made()?;
+    let results = experiment.results();
     let pair = args.compare.first_chunk();
     let report = Report::new(&results, pair.map(|[one, other]| [&**one, &**other]))?;
     let mut written = report.write(&experiment.dir)?.to_vec();
@@ -38,22 +38,19 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         text::error(disagreement);
     }
     let printed = print(&mut io::stdout().lock(), &report.summary, &written);
-    match report.disagreements.len() as u64 {
-        0 => printed.map(|()| Status::Success).map_err(Failure::output),
-        count => Err(Failure::fault(format_args!(
-            "results disagree on {}",
-            text::counted(count, "puzzle", "puzzles")
-        ))),
+    if report.disagreements.is_empty() {
+        return Ok(printed.map(|()| Status::Success)?);
     }
+    let puzzles = text::counted(report.disagreements.len(), "puzzle");
+    Err(Failure::fault(format!("results disagree on {puzzles}")))
 }
 
 fn print(out: &mut impl Write, summary: &Summary, written: &[PathBuf]) -> io::Result<()> {
-    let names = summary
+    let width_of = |totals: &Totals| measure_text_width(&text::printable(totals.name));
+    let width = summary
         .variants
         .iter()
-        .map(|totals| text::printable(totals.name));
-    let width = names
-        .map(|name| measure_text_width(&name))
+        .map(width_of)
         .fold("variant".len(), usize::max);
     let mut line = |name: &str, cells: &[String]| {
         write!(out, "{}", pad_str(name, width, Alignment::Left, None))?;
@@ -69,13 +66,10 @@ fn print(out: &mut impl Write, summary: &Summary, written: &[PathBuf]) -> io::Re
     for totals in &summary.variants {
         line(&text::printable(totals.name), &cells(totals))?;
     }
-    write!(
-        out,
-        "\n{} of {} runs finished.",
-        summary.finished_runs, summary.runs
-    )?;
+    let (finished, all) = (summary.finished_runs, summary.runs);
+    write!(out, "\n{finished} of {all} runs finished.")?;
     if summary.common_levels > 0 {
-        let levels = text::counted(summary.common_levels as u64, "level", "levels");
+        let levels = text::counted(summary.common_levels, "level");
         write!(out, " Times are on the {levels} proved in common.")?;
     }
     if summary.repeats > 1 {

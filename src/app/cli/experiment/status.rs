@@ -1,15 +1,16 @@
 //! `sokodeep experiment status`. It writes nothing, and works while the runs go on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
-use super::{Target, run_name};
+use super::display::run_name;
+use super::target::Target;
 use crate::app::cli::exit::{Failure, Status};
-use crate::app::cli::text;
-use crate::app::cli::text::{counted, printable};
+use crate::app::cli::text::{self, counted, printable};
 use crate::app::experiment::result::RunStatus;
+use crate::app::experiment::slurm::Queue;
 use crate::app::experiment::{Experiment, Run, RunState};
 
 /// The most runs that the page names, of those that are running and of those that failed.
@@ -40,37 +41,37 @@ struct Line<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let experiment = args.target.load()?.into_last_run();
-    let queued = super::submit::queued_runs(&experiment);
-    let lines: Vec<_> = experiment
-        .runs
-        .iter()
-        .map(|run| Line::new(&experiment, run, queued.contains(&run.id)))
-        .collect();
+    let experiment = args.target.load()?.into_last_made()?;
+    let queued = queued_runs(&experiment);
+    let line = |run| Line::new(&experiment, run, &queued);
+    let lines: Vec<_> = experiment.runs.iter().map(line).collect();
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        lines
-            .iter()
-            .try_for_each(|line| text::write_json(&mut out, line))?;
+        for line in &lines {
+            text::write_json(&mut out, line)?;
+        }
     } else {
-        write_page(&mut out, &experiment, &lines).map_err(Failure::output)?;
+        write_page(&mut out, &experiment, &lines)?;
     }
-    out.flush().map_err(Failure::output)?;
+    out.flush()?;
     Ok(Status::Success)
 }
 
-pub fn state_name(state: RunState) -> &'static str {
-    match state {
-        RunState::Waiting => "waiting",
-        RunState::Partial => "partial",
-        RunState::Running => "running",
-        RunState::Finished(_) => "finished",
-        RunState::Failed => "failed",
+/// The ids of the runs that Slurm has in hand. A folder can be looked at without Slurm too.
+fn queued_runs(experiment: &Experiment) -> HashSet<String> {
+    let is_finished = |run| matches!(experiment.state(run), RunState::Finished(_));
+    if experiment.runs.iter().all(is_finished) {
+        return HashSet::new();
     }
+    let queue = Queue::ask(&experiment.dir);
+    let warn =
+        |error: &_| text::warning(format_args!("cannot tell which runs are queued: {error}"));
+    queue.inspect_err(warn).unwrap_or_default().runs
 }
 
 impl<'a> Line<'a> {
-    fn new(experiment: &Experiment, run: &'a Run, is_queued: bool) -> Self {
+    fn new(experiment: &Experiment, run: &'a Run, queued: &HashSet<String>) -> Self {
+        let is_queued = queued.contains(&run.id);
         let state = experiment.state(run);
         let has_error = matches!(
             state,
@@ -85,7 +86,7 @@ impl<'a> Line<'a> {
             repeat: run.repeat,
             state: match state {
                 RunState::Waiting | RunState::Partial | RunState::Failed if is_queued => "queued",
-                _ => state_name(state),
+                _ => state.name(),
             },
             status: match state {
                 RunState::Finished(status) => Some(status),
@@ -98,50 +99,39 @@ impl<'a> Line<'a> {
 }
 
 fn write_page(out: &mut impl Write, experiment: &Experiment, lines: &[Line]) -> io::Result<()> {
-    let (name, runs) = (
-        printable(&experiment.name),
-        counted(lines.len() as u64, "run", "runs"),
+    let runs = counted(lines.len(), "run");
+    let heading = format!(
+        "{}: {runs}, in {}",
+        experiment.name,
+        experiment.dir.display()
     );
-    writeln!(
-        out,
-        "{name}: {runs}, in {}",
-        printable(&experiment.dir.to_string_lossy())
-    )?;
-    writeln!(out, "{}\n", tally(lines.iter().map(|line| line.state)))?;
-
-    let mut words = BTreeMap::<_, Vec<_>>::new();
+    writeln!(out, "{}", printable(&heading))?;
+    let mut states = BTreeMap::<_, u64>::new();
+    let mut words = BTreeMap::<_, BTreeMap<_, u64>>::new();
     for line in lines {
-        let word = line.status.map_or(line.state.into(), |status| {
-            format!("{status:?}").to_lowercase()
-        });
-        words.entry(line.variant).or_default().push(word);
+        let word = line.status.map_or(line.state, RunStatus::name);
+        *states.entry(line.state).or_default() += 1;
+        *words
+            .entry(line.variant)
+            .or_default()
+            .entry(word)
+            .or_default() += 1;
     }
-    let width = experiment
-        .variants
-        .iter()
-        .map(|name| printable(name).chars().count())
-        .max()
-        .unwrap_or(0);
+    writeln!(out, "{}\n", text::tally(states))?;
+    let names = experiment.variants.iter().map(|name| printable(name));
+    let width = names.map(|name| name.chars().count()).max().unwrap_or(0);
     for variant in &experiment.variants {
-        let words = words
-            .get(variant.as_str())
-            .into_iter()
-            .flatten()
-            .map(String::as_str);
-        writeln!(out, "{:<width$}  {}", printable(variant), tally(words))?;
+        let tally = text::tally(words.remove(variant.as_str()).unwrap_or_default());
+        writeln!(out, "{:<width$}  {tally}", printable(variant))?;
     }
-
-    for state in [RunState::Running, RunState::Failed].map(state_name) {
+    for state in [RunState::Running, RunState::Failed].map(RunState::name) {
         let named: Vec<_> = lines.iter().filter(|line| line.state == state).collect();
         if !named.is_empty() {
             writeln!(out, "\n{state}:")?;
         }
         for line in named.iter().take(MAX_NAMED) {
-            let why = line
-                .error
-                .as_ref()
-                .map(|why| format!(": {}", printable(why)))
-                .unwrap_or_default();
+            let why = line.error.as_deref().map(printable);
+            let why = why.map_or(String::new(), |why| format!(": {why}"));
             writeln!(out, "  {}  {}{why}", line.id, run_name(line.run))?;
         }
         if named.len() > MAX_NAMED {
@@ -149,15 +139,4 @@ fn write_page(out: &mut impl Write, experiment: &Experiment, lines: &[Line]) -> 
         }
     }
     Ok(())
-}
-
-/// `3 finished, 1 waiting`.
-fn tally<'a>(words: impl Iterator<Item = &'a str>) -> String {
-    let mut counts = BTreeMap::<_, u64>::new();
-    words.for_each(|word| *counts.entry(word).or_default() += 1);
-    counts
-        .iter()
-        .map(|(word, count)| format!("{count} {word}"))
-        .collect::<Vec<_>>()
-        .join(", ")
 }

@@ -1,27 +1,24 @@
 //! `sokodeep library add`: a line for each solution, written once it is committed.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::app::cli::brought::{Brought, Candidate};
+use super::lookup::warn_of;
+use crate::app::cli::brought::{Candidate, Checking};
 use crate::app::cli::exit::{Failure, Status};
 use crate::app::cli::input::{Levels, Reading};
-use crate::app::cli::metrics::MetricFields;
-use crate::app::cli::settings::Settings;
-use crate::app::cli::solve::result::size;
-use crate::app::cli::text;
-use crate::app::cli::text::{counted, printable};
+use crate::app::cli::metrics::{MetricFields, size};
+use crate::app::cli::settings::FOR_REPLAYS;
+use crate::app::cli::text::{self, counted, printable};
 use crate::app::library::{Added, Library};
 use crate::config::Config;
 use crate::format::Entry;
-use crate::job::Selection;
 
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(super::SETTINGS))]
+#[command(mut_arg("level", |arg| arg.help("Only these positions in each file, as in 3,7-9")))]
 pub struct Args {
     /// Files of levels, or - for standard input
     #[arg(required_unless_present = "clipboard", value_name = "FILE")]
@@ -31,17 +28,8 @@ pub struct Args {
     clipboard: bool,
     #[command(flatten)]
     reading: Reading,
-    /// Only these positions in each file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
-    /// Take these moves, or a file of them, and not the solutions stored with the level
-    #[arg(long, value_name = "LURD|FILE")]
-    solution: Option<OsString>,
-    /// Print one JSON object for each solution
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    settings: Settings,
+    checking: Checking,
 }
 
 #[derive(Serialize)]
@@ -58,20 +46,21 @@ struct Record<'a> {
 
 struct Import<'a> {
     library: &'a Library,
-    args: &'a Args,
+    args: &'a Checking,
     /// Solutions by what became of them.
     tally: BTreeMap<&'static str, u64>,
     status: Status,
 }
 
 pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
-    if args.solution.is_some() && args.files.len() > 1 {
+    let checking = &args.checking;
+    if checking.brought.solution.is_some() && args.files.len() > 1 {
         return Err(Failure::usage("--solution is for one level of one file"));
     }
-    let config = args.settings.heed(super::SETTINGS)?;
+    let config = checking.settings.heed(FOR_REPLAYS)?;
     let mut import = Import {
         library,
-        args,
+        args: checking,
         tally: BTreeMap::new(),
         status: Status::Success,
     };
@@ -80,11 +69,9 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
         import.file(Levels::new(file, args.reading), &config)?;
     }
     let total: u64 = import.tally.values().sum();
-    if total > 1 && !args.json {
-        let counts = import.tally.iter();
-        let counts: Vec<_> = counts.map(|(word, n)| format!("{n} {word}")).collect();
-        let total = counted(total, "solution", "solutions");
-        super::print(format!("\n{total}: {}", counts.join(", ")))?;
+    if total > 1 && !checking.json {
+        let total = counted(total, "solution");
+        writeln!(io::stdout(), "\n{total}: {}", text::tally(&import.tally))?;
     }
     Ok(import.status)
 }
@@ -92,42 +79,25 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
 impl Import<'_> {
     /// A bad file stops no other. A fault of the library or of the output does.
     fn file(&mut self, levels: Levels, config: &Config) -> Result<(), Failure> {
-        let brought = Brought {
-            levels,
-            level: self.args.level.clone(),
-            solution: self.args.solution.clone(),
-        };
+        let brought = &self.args.brought;
         let mut is_fatal = false;
-        let read = brought.open().and_then(|source| {
+        let read = brought.open(&levels).and_then(|source| {
             let source = source.numbered_by(config);
-            brought.each(
-                &source,
-                |_| Ok(()),
-                |entry, candidates| {
-                    let added = self.level(&source.name, entry, &candidates);
-                    added.inspect_err(|_| is_fatal = true)
-                },
-            )
+            brought.each(&source, None, |entry, candidates| {
+                let added = self.level(&source.name, entry, candidates);
+                added.inspect_err(|_| is_fatal = true)
+            })
         });
         match read {
-            Err(failure) if !is_fatal => self.status = self.status.max(failure.report()),
+            Err(failure) if !is_fatal => self.status = self.status.max(text::report(failure)),
             read => read?,
         }
         Ok(())
     }
 
-    fn level(
-        &mut self,
-        file: &str,
-        entry: &Entry,
-        candidates: &[Candidate],
-    ) -> Result<(), Failure> {
-        let page = entry
-            .level
-            .as_ref()
-            .ok()
-            .map(|level| self.library.page(level));
-        for candidate in candidates {
+    fn level(&mut self, file: &str, entry: &Entry, all: Vec<Candidate>) -> Result<(), Failure> {
+        let page = entry.valid().map(|level| self.library.page(level));
+        for candidate in &all {
             let added = match (&page, &candidate.solution) {
                 (Some(page), Ok(solution)) => Some(page.add(&entry.title, solution)?),
                 _ => None,
@@ -140,7 +110,7 @@ impl Import<'_> {
             self.print(file, entry, candidate, word)?;
         }
         if let Some(page) = page {
-            super::warn_of(&page.find()?.doubts, file, entry.number);
+            warn_of(&page.find()?.doubts, file, entry.number);
         }
         Ok(())
     }
@@ -151,7 +121,7 @@ impl Import<'_> {
         entry: &Entry,
         candidate: &Candidate,
         status: &'static str,
-    ) -> Result<(), Failure> {
+    ) -> io::Result<()> {
         let (mut out, Candidate { title, solution }) = (io::stdout().lock(), candidate);
         if self.args.json {
             let record = Record {
@@ -171,6 +141,6 @@ impl Import<'_> {
             Err(why) => format!("{status}: {why}"),
         };
         let line = format!("{file}: level {}: {verdict}", entry.number);
-        writeln!(out, "{}", printable(&line)).map_err(Failure::output)
+        writeln!(out, "{}", printable(&line))
     }
 }

@@ -3,24 +3,26 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::lookup::{look_up, warn_of};
 use crate::app::cli::exit::{Failure, Status};
 use crate::app::cli::input;
 use crate::app::library::Library;
 use crate::format::Entry;
-use crate::job::Selection;
 use crate::job::export::{check, is_same_file, write_header, write_whole, write_with_solutions};
 use crate::level::Solution;
 use crate::solver::JobError;
 
+const LEVEL_HELP: &str = "Only these positions in the file, or in the library, as in 3,7-9";
+
 #[derive(clap::Args)]
+#[command(mut_arg("level", |arg| arg.help(LEVEL_HELP)))]
 pub struct Args {
     /// Write this file's levels, as you have them, and not the library's normal forms
     file: Option<PathBuf>,
     #[command(flatten)]
     reading: input::Reading,
-    /// Only these positions in the file, or in the library, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
+    #[command(flatten)]
+    only: input::Only,
     /// Write to this SOK file, and not to standard output
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -33,7 +35,8 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
     let Some(path) = &args.output else {
         let mut out = BufWriter::new(io::stdout().lock());
         let status = write(library, args, &mut out)?;
-        return out.flush().map(|()| status).map_err(Failure::output);
+        out.flush()?;
+        return Ok(status);
     };
     let is_read = |other: &Path| is_same_file(path, other);
     if is_read(library.path()) || args.file.as_deref().is_some_and(is_read) {
@@ -53,12 +56,9 @@ pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
 }
 
 fn write(library: &Library, args: &Args, out: &mut dyn Write) -> Result<Status, Failure> {
-    let (selection, mut status) = (args.level.as_ref(), Status::Success);
-    let source = args
-        .file
-        .as_deref()
-        .map(|file| args.reading.open(file))
-        .transpose()?;
+    let (selection, mut status) = (args.only.selection(), Status::Success);
+    let open = |file| args.reading.open(file);
+    let source = args.file.as_deref().map(open).transpose()?;
     if let Some(source) = &source {
         source.check(selection)?;
         write_header(out, "the export".as_ref(), source)?;
@@ -68,23 +68,21 @@ fn write(library: &Library, args: &Args, out: &mut dyn Write) -> Result<Status, 
     let mut write_level = |entry: &Entry, solutions: &[Solution]| {
         text.clear();
         write_with_solutions(&mut text, "the export".as_ref(), entry, solutions)?;
-        out.write_all(&text).map_err(Failure::output)
+        Ok::<_, Failure>(out.write_all(&text)?)
     };
     let Some(source) = source else {
         let name = library.path().display().to_string();
         super::list::check(selection, library.count()?)?;
         library.each(selection, |entry, known| {
-            super::warn_of(&known.doubts, &name, entry.number);
+            warn_of(&known.doubts, &name, entry.number);
             write_level(entry, &known.solutions)
         })?;
         return Ok(status);
     };
     for entry in source.entries(selection) {
         let entry = entry?;
-        let known = super::check_and_look_up(library, &source.name, &entry)?;
-        if known.is_none() {
-            status = Status::Invalid;
-        }
+        status = status.max(input::print_remarks(&source.name, &entry));
+        let known = look_up(library, &source.name, &entry)?;
         write_level(&entry, &known.unwrap_or_default().solutions)?;
     }
     Ok(status)

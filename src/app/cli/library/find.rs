@@ -2,31 +2,27 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 
+use super::lookup::look_up;
 use crate::app::cli::clipboard::Copier;
 use crate::app::cli::exit::{Failure, Status};
-use crate::app::cli::metrics::MetricFields;
-use crate::app::cli::settings::Settings;
-use crate::app::cli::solve::result::size;
+use crate::app::cli::metrics::{MetricFields, size};
+use crate::app::cli::settings::{FOR_REPLAYS, Settings};
 use crate::app::cli::text::{counted, printable};
 use crate::app::cli::{input, text};
 use crate::app::library::{Category, Known, Library, Standing};
 use crate::format::Entry;
-use crate::job::Selection;
 use crate::level::{Level, Solution};
 
 #[derive(clap::Args)]
-#[command(mut_args = Settings::only(super::SETTINGS))]
+#[command(mut_args = Settings::only(FOR_REPLAYS))]
 pub struct Args {
     #[command(flatten)]
     levels: input::Levels,
-    /// Only these positions in the file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
-    /// Print one JSON object for each level
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    each: input::PerLevel,
     /// Put the best solution on the clipboard
     #[arg(long)]
     copy: bool,
@@ -82,33 +78,28 @@ impl<'a> Record<'a> {
             proved_by_builds: proof.map_or_else(Vec::new, |proof| proof.builds.names().collect()),
             start_with_end_position: best.is_some() && starts_solved(entry),
             solutions: solutions.map(found).collect(),
-            error: entry.level.as_ref().err().map(ToString::to_string),
+            error: entry.error(),
         }
     }
 }
 
 pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
-    let config = args.settings.heed(super::SETTINGS)?;
+    let config = args.settings.heed(FOR_REPLAYS)?;
     let source = args.levels.open()?.numbered_by(&config);
-    source.check(args.level.as_ref())?;
+    source.check(args.each.only.selection())?;
     let mut copier = args.copy.then(Copier::new).transpose()?;
     let (mut out, mut status) = (io::stdout().lock(), Status::Success);
-    for entry in source.entries(args.level.as_ref()) {
+    for entry in source.entries(args.each.only.selection()) {
         let entry = entry?;
-        let known = super::check_and_look_up(library, &source.name, &entry)?;
-        if args.json {
+        status = status.max(input::print_remarks(&source.name, &entry));
+        let known = look_up(library, &source.name, &entry)?;
+        if args.each.json {
             text::write_json(&mut out, &Record::of(&entry, known.as_ref()))?;
         } else if let Some(known) = &known {
-            write_for_person(&mut out, &entry, known).map_err(Failure::output)?;
+            write_for_person(&mut out, &entry, known)?;
         }
         if let Some(copier) = &mut copier {
-            copier.add(
-                &entry,
-                known.as_ref().and_then(|known| known.solutions.first()),
-            );
-        }
-        if known.is_none() {
-            status = Status::Invalid;
+            copier.add(&entry, known.as_ref().and_then(|it| it.solutions.first()));
         }
     }
     Ok(status.max(copier.map(Copier::finish).unwrap_or_default()))
@@ -119,10 +110,8 @@ fn starts_solved(entry: &Entry) -> bool {
 }
 
 fn write_for_person(out: &mut impl Write, entry: &Entry, known: &Known) -> io::Result<()> {
-    let (standing, least) = (
-        known.standing(),
-        counted(known.lower_bound(), "push", "pushes"),
-    );
+    let standing = known.standing();
+    let least = counted(known.lower_bound(), "push");
     let verdict = match (standing, &known.proof) {
         (Standing::Trivial, _) if starts_solved(entry) => "trivial: it starts solved".into(),
         (Standing::Trivial, _) => "trivial: forced moves alone solve it".into(),
@@ -144,12 +133,12 @@ fn write_for_person(out: &mut impl Write, entry: &Entry, known: &Known) -> io::R
     writeln!(out, "{name}: {verdict}")?;
     for (solution, honours) in known.solutions.iter().zip(known.honours()) {
         let metrics = solution.metrics();
-        let lines = counted(metrics.box_lines, "box line", "box lines");
-        let changes = counted(metrics.box_changes, "box change", "box changes");
+        let lines = counted(metrics.box_lines, "box line");
+        let changes = counted(metrics.box_changes, "box change");
         write!(out, "  {}, {lines}, {changes}", size(solution))?;
         if known.solutions.len() > 1 && !honours.is_empty() {
-            let names: Vec<_> = honours.into_iter().map(Category::name).collect();
-            write!(out, "; the best here in {}", names.join(", "))?;
+            let names = honours.into_iter().map(Category::name).join(", ");
+            write!(out, "; the best here in {names}")?;
         }
         writeln!(out, "\n{}", solution.lurd())?;
     }

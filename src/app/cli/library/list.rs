@@ -3,43 +3,42 @@
 use std::io::{self, BufWriter, Write};
 
 use super::find::Record;
+use super::lookup::warn_of;
 use crate::app::cli::exit::{Failure, Status};
-use crate::app::cli::text;
-use crate::app::cli::text::{counted, printable};
+use crate::app::cli::input::PerLevel;
+use crate::app::cli::text::{self, counted, printable};
 use crate::app::library::{Known, Library};
 use crate::format::Entry;
 use crate::job::Selection;
 
 #[derive(clap::Args)]
+#[command(mut_arg("level", |arg| arg.help("Only these positions in the library, as in 3,7-9")))]
 pub struct Args {
-    /// Only these positions in the library, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
-    /// Print one JSON object for each level
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    each: PerLevel,
 }
 
 const HEADING: &str = "level  status      pushes   moves  bound  proved by      solutions  title";
 
-pub fn run(library: &Library, args: &Args) -> Result<Status, Failure> {
+pub fn run(library: &Library, Args { each: args }: &Args) -> Result<Status, Failure> {
     let (name, count) = (library.path().display().to_string(), library.count()?);
-    check(args.level.as_ref(), count)?;
+    check(args.only.selection(), count)?;
     let mut out = BufWriter::new(io::stdout().lock());
     if !args.json && count > 0 {
-        writeln!(out, "{HEADING}").map_err(Failure::output)?;
+        writeln!(out, "{HEADING}")?;
     }
-    library.each(args.level.as_ref(), |entry, known| {
-        super::warn_of(&known.doubts, &name, entry.number);
+    library.each(args.only.selection(), |entry, known| {
+        warn_of(&known.doubts, &name, entry.number);
         if args.json {
-            text::write_json(&mut out, &Record::of(entry, Some(&known)))
+            text::write_json(&mut out, &Record::of(entry, Some(&known)))?;
         } else {
-            write_row(&mut out, entry, &known).map_err(Failure::output)
+            write_row(&mut out, entry, &known)?;
         }
+        Ok::<_, Failure>(())
     })?;
-    out.flush().map_err(Failure::output)?;
+    out.flush()?;
     if !args.json {
-        let levels = counted(count as u64, "level", "levels");
+        let levels = counted(count, "level");
         text::note(format_args!("{name} has {levels}"));
     }
     Ok(Status::Success)
@@ -50,7 +49,7 @@ pub(super) fn check(selection: Option<&Selection>, count: usize) -> Result<(), F
     match selection.map(Selection::last) {
         Some(last) if last > count => Err(Failure::usage(format!(
             "there is no level {last}: the library has {}",
-            counted(count as u64, "level", "levels")
+            counted(count, "level")
         ))),
         _ => Ok(()),
     }

@@ -1,9 +1,11 @@
 //! The best that `optimize` has made of each solution, saved while the work goes on.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use crate::app::cli::exit::Failure;
 use crate::app::cli::text;
@@ -32,18 +34,14 @@ impl Kept {
 }
 
 impl Gains {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("nothing panics under the lock")
-    }
-
     pub fn note(&self, level: usize, index: usize, solution: Solution) {
-        let (mut state, solution) = (self.lock(), Arc::new(solution));
+        let (mut state, solution) = (self.0.lock(), Arc::new(solution));
         state.has_news |= state.kept.0.insert((level, index), solution.clone()) != Some(solution);
     }
 
     /// `None` if there is nothing.
     pub fn into_kept(self) -> Option<Kept> {
-        Some(std::mem::take(&mut self.lock().kept)).filter(|kept| !kept.0.is_empty())
+        Some(self.0.into_inner().kept).filter(|kept| !kept.0.is_empty())
     }
 
     /// Runs `work` while a thread saves what is new after each `gap`, however long a step takes.
@@ -58,9 +56,9 @@ impl Gains {
         let keep_saving = move || {
             let mut has_failed = false;
             while ended.recv_timeout(gap.max(MIN_GAP)) == Err(RecvTimeoutError::Timeout) {
-                let has_news = std::mem::take(&mut self.lock().has_news);
+                let has_news = std::mem::take(&mut self.0.lock().has_news);
                 if has_news || has_failed {
-                    let kept = self.lock().kept.clone();
+                    let kept = self.0.lock().kept.clone();
                     let failure = save(&kept).err();
                     if let Some(failure) = failure.as_ref().filter(|_| !has_failed) {
                         text::warning(format_args!("{}; trying again later", failure.message));

@@ -17,7 +17,7 @@ use super::metrics::in_words;
 use super::settings::Settings;
 use super::signals::Signals;
 use super::solve::result::Line;
-use super::{streams, text};
+use super::{input, streams, text};
 use crate::config::Config;
 use crate::format::Entry;
 use crate::job::{Source, export};
@@ -45,6 +45,8 @@ const SETTINGS: &[&str] = &[
 #[derive(clap::Args)]
 #[command(mut_args = Settings::only(SETTINGS))]
 pub struct Args {
+    #[command(flatten)]
+    levels: input::Levels,
     #[command(flatten)]
     brought: Brought,
     /// Print one JSON object for each level
@@ -89,13 +91,12 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     let config = args.settings.heed(SETTINGS)?;
     args.output.as_deref().map_or(Ok(()), export::check)?;
     let mut copier = args.copy.then(Copier::new).transpose()?;
-    let as_read = args.brought.open()?;
-    as_read.check_memory(args.brought.level.as_ref(), &config)?;
-    super::input::keep_original(args.output.as_deref(), &as_read)?;
+    let as_read = args.brought.open(&args.levels)?;
+    as_read.check_memory(args.brought.only.selection(), &config)?;
+    input::keep_original(args.output.as_deref(), &as_read)?;
     let source = as_read.clone().numbered_by(&config);
-    let signals = Signals::install()?;
+    let signals = streams::start()?;
     machine::return_freed_memory();
-    streams::start(&signals);
     let (mut status, started, gains) = (Status::Success, Instant::now(), Gains::default());
     let visit = |entry: &Entry, candidates| {
         let gained = |index, solution| {
@@ -104,51 +105,33 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
             }
         };
         let improved = improve(entry, candidates, &config, started, &signals, &gained);
-        for why in improved
-            .results
-            .iter()
-            .filter_map(|(candidate, _)| candidate.solution.as_ref().err())
-        {
-            text::error(why);
-            status = status.max(Status::Invalid);
+        for (candidate, _) in &improved.results {
+            if let Err(why) = &candidate.solution {
+                text::error(why);
+                status = status.max(Status::Invalid);
+            }
         }
         status = status.max(improved.stop.map_or(Status::Success, |_| Status::Limit));
-        let results = improved
-            .results
-            .iter()
-            .filter_map(|(_, after)| after.clone());
-        results
-            .enumerate()
-            .for_each(|(index, after)| gained(index, after));
+        for (index, (_, after)) in improved.pairs().enumerate() {
+            gained(index, after.clone());
+        }
         if let Some(copier) = &mut copier {
-            let results = improved
-                .results
-                .iter()
-                .filter_map(|(_, after)| after.as_ref());
-            copier.add(entry, results.min_by_key(|after| config.rank_of(after)));
+            copier.add(entry, improved.best(&config).map(|(_, after)| after));
         }
         let mut out = Vec::new();
         if args.json {
             text::write_json(&mut out, &improved.line(entry, &config))?;
         } else {
-            improved
-                .write_for_person(&mut out, entry)
-                .map_err(Failure::output)?;
+            improved.write_for_person(&mut out, entry)?;
         }
         streams::print(&out);
         Ok(())
     };
-    let has_room = |moves| machine::check_room_for_moves(moves, &config);
-    let work = || args.brought.each(&source, has_room, visit);
-    let save = |path, kept: &Kept| write_output(path, &as_read, &args.brought, &config, kept);
-    let worked = match args
-        .output
-        .as_deref()
-        .filter(|path| !export::is_stream(path))
-    {
-        Some(path) => {
-            gains.saved_during(config.checkpoint_every / 2, |kept| save(path, kept), work)
-        }
+    let work = || args.brought.each(&source, Some(&config), visit);
+    let save = |path, kept: &Kept| write_output(path, &as_read, args, &config, kept);
+    let gap = config.checkpoint_every / 2;
+    let worked = match args.output.as_deref().filter(|it| !export::is_stream(it)) {
+        Some(path) => gains.saved_during(gap, |kept| save(path, kept), work),
         None => work(),
     };
     status = status.max(copier.map_or(Status::Success, Copier::finish));
@@ -156,7 +139,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
         streams::write_in_turn(path, &signals, || save(path, &kept))?;
     }
     worked?;
-    Ok(signals.received().map_or(status, Status::Signal))
+    Ok(signals.status_or(status))
 }
 
 fn improve(
@@ -168,18 +151,9 @@ fn improve(
     gained: &dyn Fn(usize, Solution),
 ) -> Improved {
     let started = Instant::now();
-    let valid = candidates
-        .iter()
-        .filter_map(|candidate| candidate.solution.as_ref().ok());
+    let valid = Vec::from_iter(candidates.iter().flat_map(|it| &it.solution));
     let (improved, stop) = match &entry.level {
-        Ok(level) => improve::improve(
-            level,
-            &valid.collect::<Vec<_>>(),
-            config,
-            run_started,
-            signals.flag(),
-            gained,
-        ),
+        Ok(level) => improve::improve(level, &valid, config, run_started, signals.flag(), gained),
         Err(_) => (Vec::new(), None),
     };
     let mut improved = improved.into_iter();
@@ -195,6 +169,16 @@ fn improve(
 }
 
 impl Improved {
+    /// Each valid solution, before and after.
+    fn pairs(&self) -> impl Iterator<Item = (&Solution, &Solution)> {
+        let results = self.results.iter();
+        results.filter_map(|(before, after)| before.solution.as_ref().ok().zip(after.as_ref()))
+    }
+
+    fn best(&self, config: &Config) -> Option<(&Solution, &Solution)> {
+        self.pairs().min_by_key(|(_, after)| config.rank_of(after))
+    }
+
     fn line<'a>(&'a self, entry: &'a Entry, config: &Config) -> LevelLine<'a> {
         let solutions = self.results.iter().map(|(candidate, after)| SolutionPart {
             title: candidate.title.as_ref(),
@@ -204,21 +188,11 @@ impl Improved {
             error: candidate.solution.as_ref().err(),
         });
         let solutions: Vec<_> = solutions.collect();
-        let valid = self
-            .results
-            .iter()
-            .zip(&solutions)
-            .filter_map(|((_, after), part)| Some((after.as_ref()?, part.before)));
-        let best = valid.min_by_key(|(after, _)| config.rank_of(after));
+        let (before, after) = self.best(config).unzip();
         let error = solutions.iter().find_map(|part| part.error.cloned());
         LevelLine {
-            best: Line::unproved(
-                entry,
-                best.map(|(after, _)| after).ok_or(error),
-                self.stop,
-                self.time,
-            ),
-            before: best.and_then(|(_, before)| before),
+            best: Line::unproved(entry, after.ok_or(error), self.stop, self.time),
+            before: before.map(Solution::metrics),
             solutions,
         }
     }
@@ -228,27 +202,15 @@ impl Improved {
             let (Ok(before), Some(after)) = (&candidate.solution, after) else {
                 continue;
             };
-            let which = candidate
-                .title
-                .iter()
-                .map(|title| format!(", {}", text::printable(title)));
-            let stop = self
-                .stop
-                .iter()
-                .map(|&limit| format!(": stopped by {}", text::limit_name(limit)));
-            writeln!(
-                out,
-                "{}{}",
-                text::level_name(entry.number, &entry.title),
-                which.chain(stop).collect::<String>()
-            )?;
-            writeln!(
-                out,
-                "  before: {}\n  after:  {}\n{}",
-                in_words(before),
-                in_words(after),
-                after.lurd()
-            )?;
+            write!(out, "{}", text::level_name(entry.number, &entry.title))?;
+            if let Some(title) = &candidate.title {
+                write!(out, ", {}", text::printable(title))?;
+            }
+            if let Some(limit) = self.stop {
+                write!(out, ": stopped by {}", text::limit_name(limit))?;
+            }
+            writeln!(out, "\n  before: {}", in_words(before))?;
+            writeln!(out, "  after:  {}\n{}", in_words(after), after.lurd())?;
         }
         Ok(())
     }
@@ -257,24 +219,18 @@ impl Improved {
 fn write_output(
     path: &Path,
     source: &Source,
-    brought: &Brought,
+    args: &Args,
     config: &Config,
     kept: &Kept,
 ) -> Result<(), Failure> {
-    let selection = brought
-        .level
-        .as_ref()
-        .filter(|_| !brought.levels.are_in(path));
+    let worked_on = args.brought.only.selection();
+    let selection = worked_on.filter(|_| !args.levels.are_in(path));
     Ok(export::write_whole(path, |out| {
         export::write_header(out, path, source)?;
         source.entries(selection).try_for_each(|entry| {
             let mut entry = entry?;
             // A level that is only carried over keeps its own numbers.
-            if brought
-                .level
-                .as_ref()
-                .is_none_or(|level| level.contains(entry.number))
-            {
+            if worked_on.is_none_or(|level| level.contains(entry.number)) {
                 entry.renumber(&source.name, &config.orders());
             }
             export::write_with_solutions(out, path, &entry, &kept.of(entry.number))

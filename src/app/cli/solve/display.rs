@@ -1,36 +1,26 @@
 //! Progress on standard error: three live lines on a terminal, else a plain line now and then.
 
-use std::io::{self, IsTerminal};
-use std::time::{Duration, Instant};
+use std::io;
 
 use console::{Term, measure_text_width, truncate_str};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::app::cli::screen::Screen;
+use crate::app::cli::screen::{Pacing, Screen};
 use crate::app::cli::{streams, text};
 use crate::board::Side;
-use crate::config::Size;
 use crate::job::Progress;
-
-/// Plain lines come ever less often, so that a week's log stays small.
-const FIRST_GAP: Duration = Duration::from_secs(2);
-const LONGEST_GAP: Duration = Duration::from_secs(15 * 60);
 
 pub enum Display {
     Live(Option<ProgressBar>),
-    Plain { last: Instant, gap: Duration },
+    Plain(Pacing),
 }
 
 impl Display {
     pub fn new() -> Self {
-        if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-        {
+        if text::can_draw(&io::stderr()) {
             Self::Live(None)
         } else {
-            Self::Plain {
-                last: Instant::now(),
-                gap: FIRST_GAP,
-            }
+            Self::Plain(Pacing::new())
         }
     }
 
@@ -47,13 +37,14 @@ impl Display {
                 let (_, width) = Term::stderr().size();
                 bar.set_message(live_lines(progress, width.into()));
             }
-            Self::Plain { last, gap } if last.elapsed() >= *gap => {
-                (*last, *gap) = (Instant::now(), (*gap * 3 / 2).min(LONGEST_GAP));
+            Self::Plain(pacing) => {
+                if !pacing.take_turn() {
+                    return;
+                }
                 let [forward, backward] = Side::BOTH.map(|side| side_words(progress, side));
                 let heading = heading(progress, usize::MAX);
                 streams::tell(format!("{heading}; {forward}; {backward}\n").as_bytes());
             }
-            Self::Plain { .. } => {}
         }
     }
 
@@ -100,13 +91,9 @@ fn heading(progress: &Progress, width: usize) -> String {
 /// Depth, states, bytes and rate.
 fn figures(progress: &Progress, side: Side) -> (u64, String, String, String) {
     let report = &progress.search.sides[side];
-    let bytes = Size::from_bytes(report.bytes()).approximate().to_string();
-    (
-        report.depth(),
-        text::grouped(report.states()),
-        bytes,
-        text::grouped(progress.rates[side] as u64),
-    )
+    let states = text::grouped(report.states());
+    let rate = text::grouped(progress.rates[side] as u64);
+    (report.depth(), states, text::bytes(report.bytes()), rate)
 }
 
 /// The side's name, marked while it grows.
@@ -130,19 +117,15 @@ fn narrow_columns(progress: &Progress, side: Side) -> String {
 
 /// `950`, `12.3k`, `4.5M`.
 fn rounded(count: f64) -> String {
-    [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'k')]
-        .into_iter()
-        .find(|&(unit, _)| count >= unit)
-        .map_or_else(
-            || format!("{count:.0}"),
-            |(unit, letter)| format!("{:.1}{letter}", count / unit),
-        )
+    let units = [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'k')];
+    match units.into_iter().find(|&(unit, _)| count >= unit) {
+        Some((unit, letter)) => format!("{:.1}{letter}", count / unit),
+        None => format!("{count:.0}"),
+    }
 }
 
 fn side_words(progress: &Progress, side: Side) -> String {
     let (depth, states, bytes, rate) = figures(progress, side);
-    format!(
-        "{} depth {depth}, {states} states, {bytes}, {rate}/s",
-        side.name()
-    )
+    let name = side.name();
+    format!("{name} depth {depth}, {states} states, {bytes}, {rate}/s")
 }

@@ -5,17 +5,19 @@ mod printer;
 pub(super) mod result;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use printer::Printer;
+use display::Display;
+use printer::{Printer, Uses};
 
 use super::clipboard::Copier;
 use super::exit::{Failure, Status};
-use super::library::Consulting;
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use super::signals::Signals;
 use super::{input, play, streams, text};
+use crate::app::library::{JobLibrary, Library};
 use crate::config::Config;
-use crate::job::{Ending, Job, Selection, Stored, export, priority};
+use crate::job::{Ending, Job, Stored, export};
 use crate::solver::{JobError, machine};
 
 #[derive(clap::Args)]
@@ -44,12 +46,8 @@ pub struct ResumeArgs {
 
 #[derive(clap::Args)]
 struct Common {
-    /// Only these positions in the file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
-    /// Print one JSON object for each level
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    each: input::PerLevel,
     /// Write the levels and their solutions to this SOK file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -73,51 +71,45 @@ struct Common {
 }
 
 pub fn solve(args: &SolveArgs) -> Result<Status, Failure> {
-    let config = args.common.prepare(Config::default())?;
+    let config = args.common.prepare()?;
     let source = args.levels.open()?;
-    let signals = Signals::install()?;
-    streams::start(&signals);
-    let job = Job::start(
-        source,
-        args.common.level.clone(),
-        config,
-        args.job.as_deref(),
-    )?;
+    let signals = streams::start()?;
+    let selection = args.common.each.only.selection().cloned();
+    let job = Job::start(source, selection, config, args.job.as_deref())?;
     run(job, &args.common, &signals, args.levels.file())
 }
 
 pub fn resume(args: &ResumeArgs) -> Result<Status, Failure> {
     // A mistake in the settings must show before a repair changes anything.
-    args.common.prepare(Config::default())?;
-    let signals = Signals::install()?;
-    streams::start(&signals);
+    args.common.prepare()?;
+    let signals = streams::start()?;
     let mut stored = Stored::open(&args.dir, args.repair)?;
     stored.read_in(args.reading.encoding);
     stored.repairs().iter().for_each(text::warning);
-    let config = args
-        .common
-        .settings
-        .apply(stored.config()?)
-        .map_err(Failure::usage)?;
-    let selection = args
-        .common
-        .level
-        .clone()
-        .map_or_else(|| stored.selection(), |level| Ok(Some(level)))?;
+    let config = args.common.settings.apply(stored.config()?)?;
+    let selection = match args.common.each.only.selection() {
+        Some(level) => Some(level.clone()),
+        None => stored.selection()?,
+    };
     let job = stored.resume(selection, config)?;
     let input = PathBuf::from(&job.source.name);
     run(job, &args.common, &signals, Some(&input))
 }
 
 impl Common {
-    fn prepare(&self, base: Config) -> Result<Config, Failure> {
-        let config = self.settings.apply(base).map_err(Failure::usage)?;
+    fn prepare(&self) -> Result<Config, Failure> {
+        let config = self.settings.apply(Config::default())?;
         self.output.as_deref().map_or(Ok(()), export::check)?;
         // Without the clipboard or the library that is asked for, no job is begun.
         self.copy.then(Copier::new).transpose()?;
-        self.library.then(Consulting::open).transpose()?;
+        self.open_library()?;
         self.watch.then(play::expect_terminal).transpose()?;
         Ok(config)
+    }
+
+    fn open_library(&self) -> Result<Option<Arc<JobLibrary>>, Failure> {
+        let open = || JobLibrary::new(Library::open()?).map(Arc::new);
+        Ok(self.library.then(open).transpose()?)
     }
 }
 
@@ -131,80 +123,65 @@ fn run(
         job.start_from(&input::read_moves(moves)?)?;
     }
     input::keep_original(args.output.as_deref(), job.given())?;
-    let library = args.library.then(Consulting::open).transpose()?;
-    library.iter().for_each(|library| library.attach(&mut job));
+    let library = args.open_library()?;
+    library.iter().for_each(|it| job.consult(it.clone()));
     let job = &job;
-    priority::apply(job.config.priority)
-        .iter()
-        .for_each(text::warning);
+    settings::apply_priority(&job.config);
     machine::return_freed_memory();
     if job.config.choose_best && job.config.preference().is_none() {
         text::warning(
             "choose-best needs a layered search for the fewest pushes or moves, so it does nothing here",
         );
     }
-    let copier = args.copy.then(Copier::new).transpose()?;
-    let printer = Printer::new(job, args.json, args.quiet)
-        .copying(copier)
-        .consulting(library)
-        .watching(args.watch);
-    let export = || {
-        args.output.as_deref().map_or(Ok(()), |path| {
-            streams::write_in_turn(path, signals, || {
-                job.export(
-                    path,
-                    input.is_some_and(|input| export::is_same_file(path, input)),
-                )
-            })
-        })
+    let uses = Uses {
+        display: (!args.quiet).then(Display::new),
+        copier: args.copy.then(Copier::new).transpose()?,
+        library,
+        watched: args.watch.then(Vec::new),
     };
+    let printer = Printer::new(job, args.each.json, uses);
+    let export = |path| {
+        let is_input = || input.is_some_and(|input| export::is_same_file(path, input));
+        streams::write_in_turn(path, signals, || job.export(path, is_input()))
+    };
+    let export = || args.output.as_deref().map_or(Ok(()), export);
     let Ending {
         error,
         folder,
         is_behind,
     } = job.run(&printer, signals.flag(), export);
-
     let mut status = printer.finish();
     let is_unsaved =
         is_behind && (folder.is_some() || matches!(error, Some(JobError::DiskFull(_))));
     let is_damaged = matches!(error, Some(JobError::Damaged(_)));
     if let Some(error) = error {
-        status = status.max(Failure::from(error).report());
+        status = status.max(text::report(error.into()));
     }
-    if let Some(signal) = signals.received() {
-        status = Status::Signal(signal);
-    }
+    status = signals.status_or(status);
     if is_unsaved {
         text::warning(
             "the latest work could not be saved, so keep the solutions that were printed",
         );
     }
-    if let Some(folder) = folder.filter(|_| {
-        !is_damaged
-            && (is_unsaved
-                || printer.has_open_levels()
-                || matches!(status, Status::Signal(_) | Status::Fault))
-    }) {
+    let is_open = printer.has_open_levels() || matches!(status, Status::Signal(_) | Status::Fault);
+    if let Some(folder) = folder.filter(|_| !is_damaged && (is_unsaved || is_open)) {
+        let kept = if is_unsaved {
+            "the last checkpoint stands"
+        } else {
+            "the work is kept"
+        };
         text::note(format_args!(
-            "{}; to go on: sokodeep resume {}{}{}",
-            if is_unsaved {
-                "the last checkpoint stands"
-            } else {
-                "the work is kept"
-            },
+            "{kept}; to go on: sokodeep resume {}{}{}",
             text::shell_word(&folder),
             if args.library { " --library" } else { "" },
             printer.limit_advice()
         ));
     }
-    match printer
-        .take_watched()
-        .filter(|_| signals.received().is_none())
-    {
-        Some(shelf) => {
+    match printer.take_watched() {
+        Some(shelf) if signals.received().is_none() => {
             streams::catch_up();
             Ok(status.max(play::watch(shelf, signals)?))
         }
-        None => Ok(status),
+        _ => Ok(status),
     }
 }

@@ -1,20 +1,23 @@
 //! Prints a run: results to standard output as they come, and progress to standard error.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::display::Display;
 use super::result::{self, Line};
 use crate::app::cli::clipboard::Copier;
 use crate::app::cli::exit::Status;
-use crate::app::cli::library::Consulting;
+use crate::app::cli::library::report_remarks;
 use crate::app::cli::{input, streams, text};
+use crate::app::library::JobLibrary;
 use crate::app::play::{Item, Shelf};
 use crate::format::Entry;
 use crate::job::{Job, Observer, Progress};
 use crate::level::Level;
-use crate::solver::{Answer, Limit};
+use crate::solver::{Answer, Limit, Outcome};
 
 pub struct Printer<'a> {
     job: &'a Job,
@@ -23,88 +26,67 @@ pub struct Printer<'a> {
     state: Mutex<State>,
 }
 
+/// What a run feeds besides standard output, each only if it was asked for.
+#[derive(Default)]
+pub struct Uses {
+    pub display: Option<Display>,
+    pub copier: Option<Copier>,
+    pub library: Option<Arc<JobLibrary>>,
+    /// The levels that got a solution, for a replay.
+    pub watched: Option<Vec<Item>>,
+}
+
 #[derive(Default)]
 struct State {
-    display: Option<Display>,
+    uses: Uses,
     status: Status,
     /// Levels by result, the best first.
     tally: BTreeMap<(Status, &'static str), u64>,
     last_limit: Option<Limit>,
-    copier: Option<Copier>,
-    library: Option<Consulting>,
-    watched: Option<Vec<Item>>,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(job: &'a Job, json: bool, quiet: bool) -> Self {
-        let state = State {
-            display: (!quiet).then(Display::new),
-            ..State::default()
-        };
+    pub fn new(job: &'a Job, json: bool, uses: Uses) -> Self {
         Self {
             job,
             json,
             started: Instant::now(),
-            state: Mutex::new(state),
+            state: Mutex::new(State {
+                uses,
+                ..State::default()
+            }),
         }
     }
 
-    /// Also puts the solutions on the clipboard, when it finishes.
-    pub fn copying(self, copier: Option<Copier>) -> Self {
-        self.lock().copier = copier;
-        self
-    }
-
-    /// Also tells what the library has to say.
-    pub fn consulting(self, library: Option<Consulting>) -> Self {
-        self.lock().library = library;
-        self
-    }
-
-    /// Also keeps the levels that get a solution, for a replay.
-    pub fn watching(self, is_wanted: bool) -> Self {
-        self.lock().watched = is_wanted.then(Vec::new);
-        self
-    }
-
     pub fn take_watched(&self) -> Option<Shelf> {
-        let (name, items) = (self.job.source.name.clone(), self.lock().watched.take()?);
+        let items = self.state.lock().uses.watched.take()?;
+        let name = self.job.source.name.clone();
         Some(Shelf { name, items })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("printing does not panic")
     }
 
     /// Prints the summary of a collection, and gives the status of all its levels.
     pub fn finish(&self) -> Status {
-        let mut state = self.lock();
-        state.display = None;
-        state.library.iter().for_each(Consulting::sync);
+        let mut state = self.state.lock();
+        state.uses.display = None;
+        state.uses.library.iter().for_each(|library| library.sync());
         state.hear_library(&self.job.source.name);
         let levels: u64 = state.tally.values().sum();
         if levels > 1 && !self.json {
-            let counts: Vec<_> = state
-                .tally
-                .iter()
-                .map(|((_, word), count)| format!("{count} {word}"))
-                .collect();
+            let counts = text::tally(state.tally.iter().map(|((_, word), count)| (word, count)));
             let time = text::duration(self.started.elapsed().as_secs_f64());
-            streams::print(
-                format!("\n{levels} levels in {time}: {}\n", counts.join(", ")).as_bytes(),
-            );
+            streams::print(format!("\n{levels} levels in {time}: {counts}\n").as_bytes());
         }
-        let copied = state.copier.take().map(Copier::finish);
+        let copied = state.uses.copier.take().map(Copier::finish);
         state.status.max(copied.unwrap_or_default())
     }
 
     pub fn has_open_levels(&self) -> bool {
-        self.lock().last_limit.is_some()
+        self.state.lock().last_limit.is_some()
     }
 
     /// What a resume needs, where the same limit would stop it at once.
     pub fn limit_advice(&self) -> &'static str {
-        match self.lock().last_limit {
+        match self.state.lock().last_limit {
             Some(Limit::Work) => " --max-expanded none",
             Some(Limit::Disk) => " (with a larger --disk, or more free space)",
             Some(Limit::Memory) => " (with a larger --memory)",
@@ -115,63 +97,51 @@ impl<'a> Printer<'a> {
     fn render(&self, entry: &Entry, answer: Option<&Answer>) -> Vec<u8> {
         let (mut out, config) = (Vec::new(), &self.job.config);
         // Writing to memory cannot fail.
-        match answer {
-            _ if self.json => drop(text::write_json(
-                &mut out,
-                &Line::new(entry, answer).explained(entry, answer, config),
-            )),
-            Some(answer) => drop(result::write_for_person(&mut out, entry, answer, config)),
-            None => {}
-        }
+        let _ = match answer {
+            _ if self.json => text::write_json(&mut out, &Line::explained(entry, answer, config)),
+            Some(answer) => result::write_for_person(&mut out, entry, answer, config),
+            None => Ok(()),
+        };
         out
     }
 }
 
 impl State {
     fn hear_library(&mut self, file: &str) {
-        if let Some(library) = &self.library {
-            self.status = self.status.max(library.report(file));
+        if let Some(library) = &self.uses.library {
+            self.status = self.status.max(report_remarks(library, file));
         }
     }
 }
 
 impl Observer for Printer<'_> {
     fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) {
-        let mut state = self.lock();
-        state.display.iter_mut().for_each(Display::clear);
-        input::print_warnings(&self.job.source.name, entry);
-        entry.level.as_ref().err().into_iter().for_each(text::error);
+        let mut state = self.state.lock();
+        state.uses.display.iter_mut().for_each(Display::clear);
+        input::print_remarks(&self.job.source.name, entry);
         streams::print(&self.render(entry, answer));
         state.hear_library(&self.job.source.name);
-        if entry.level.as_ref().is_ok_and(Level::is_solved)
-            && !self.job.config.start_with_end_position
-        {
+        let config = &self.job.config;
+        if entry.valid().is_some_and(Level::is_solved) && !config.start_with_end_position {
             text::note(format_args!(
                 "level {} starts solved; with --start-with-end-position it needs at least one push",
                 entry.number
             ));
         }
 
-        if let Some(copier) = &mut state.copier {
-            copier.add(entry, answer.and_then(|answer| answer.outcome.solution()));
+        let outcome = answer.map(|answer| &answer.outcome);
+        let solution = outcome.and_then(Outcome::solution);
+        if let Some(copier) = &mut state.uses.copier {
+            copier.add(entry, solution);
         }
-
-        if let Some(watched) = &mut state.watched
-            && answer.is_some_and(|answer| answer.outcome.solution().is_some())
-        {
-            watched.push(Item::answered(
-                entry.clone(),
-                answer,
-                self.job.config.objective,
-            ));
+        if let (Some(watched), Some(_)) = (&mut state.uses.watched, solution) {
+            watched.push(Item::answered(entry.clone(), answer, config.objective));
         }
 
         let (word, status) = result::classify(answer);
         *state.tally.entry((status, word)).or_default() += 1;
         state.status = state.status.max(status);
-        state.last_limit = answer
-            .and_then(|answer| answer.outcome.limit())
-            .or(state.last_limit);
+        state.last_limit = outcome.and_then(Outcome::limit).or(state.last_limit);
     }
 
     fn delivers_within(&self, time: Duration) -> bool {
@@ -179,9 +149,8 @@ impl Observer for Printer<'_> {
     }
 
     fn progress(&self, progress: &Progress) {
-        self.lock()
-            .display
-            .iter_mut()
-            .for_each(|display| display.show(progress));
+        if let Some(display) = &mut self.state.lock().uses.display {
+            display.show(progress);
+        }
     }
 }

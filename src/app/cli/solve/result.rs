@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use crate::app::cli::exit::Status;
 use crate::app::cli::explain::ExplainedPush;
-use crate::app::cli::metrics::MetricFields;
+use crate::app::cli::metrics::{MetricFields, size};
 use crate::app::cli::text::counted;
 use crate::app::cli::{explain, text};
 use crate::config::{Config, Objective};
 use crate::format::Entry;
-use crate::level::{Metrics, Solution};
+use crate::level::Solution;
 use crate::solver::{Answer, Limit, Outcome};
 
 #[derive(Serialize)]
@@ -58,7 +58,7 @@ impl<'a> Line<'a> {
             metrics: MetricFields::of(solution),
             lower_bound: count(|answer| answer.lower_bound),
             stop: answer.and_then(|answer| answer.outcome.limit()),
-            error: entry.level.as_ref().err().map(ToString::to_string),
+            error: entry.error(),
             seconds: answer.map_or(0.0, |answer| seconds(answer.time)),
             expanded: count(|answer| answer.expanded),
             stored: count(|answer| answer.stored),
@@ -90,18 +90,18 @@ impl<'a> Line<'a> {
         }
     }
 
-    pub fn explained(self, entry: &Entry, answer: Option<&Answer>, config: &Config) -> Self {
+    pub fn explained(entry: &'a Entry, answer: Option<&Answer>, config: &Config) -> Self {
         Self {
             explanation: answer.and_then(|answer| explanation(entry, answer, config)),
-            ..self
+            ..Self::new(entry, answer)
         }
     }
 }
 
 pub fn bound(answer: &Answer, config: &Config) -> String {
     match config.objective {
-        Objective::Pushes | Objective::Any => counted(answer.lower_bound, "push", "pushes"),
-        Objective::Moves => counted(answer.lower_bound, "move", "moves"),
+        Objective::Pushes | Objective::Any => counted(answer.lower_bound, "push"),
+        Objective::Moves => counted(answer.lower_bound, "move"),
     }
 }
 
@@ -110,7 +110,7 @@ fn seconds(time: Duration) -> f64 {
 }
 
 fn explanation(entry: &Entry, answer: &Answer, config: &Config) -> Option<Vec<ExplainedPush>> {
-    let level = entry.level.as_ref().ok().filter(|_| config.explain)?;
+    let level = entry.valid().filter(|_| config.explain)?;
     Some(explain::pushes(level, answer.outcome.solution()?))
 }
 
@@ -123,46 +123,25 @@ pub fn write_for_person(
     let name = text::level_name(entry.number, &entry.title);
     let time = text::duration(answer.time.as_secs_f64());
     let bound = bound(answer, config);
-    let stopped = |limit: &Limit| {
-        format!(
-            "stopped by {} after {time}; it needs at least {bound}",
-            text::limit_name(*limit)
-        )
+    let stopped = |&limit| {
+        let limit = text::limit_name(limit);
+        format!("stopped by {limit} after {time}; it needs at least {bound}")
     };
-    match &answer.outcome {
-        Outcome::Optimal(solution) if solution.metrics().moves == 0 => {
-            writeln!(out, "{name}: optimal, 0 pushes: it starts solved")
+    let moves = answer.outcome.solution().map(Solution::lurd);
+    let verdict = match &answer.outcome {
+        Outcome::Optimal(it) if it.metrics().moves == 0 => {
+            "optimal, 0 pushes: it starts solved".into()
         }
-        Outcome::Optimal(solution) => writeln!(
-            out,
-            "{name}: optimal, {}, in {time}\n{}",
-            size(solution),
-            solution.lurd()
-        ),
-        Outcome::Solved(solution, None) => writeln!(
-            out,
-            "{name}: solved, {}, in {time}; not proved optimal\n{}",
-            size(solution),
-            solution.lurd()
-        ),
-        Outcome::Solved(solution, Some(limit)) => writeln!(
-            out,
-            "{name}: solved, {}; {}\n{}",
-            size(solution),
-            stopped(limit),
-            solution.lurd()
-        ),
-        Outcome::Unsolvable => writeln!(out, "{name}: unsolvable, proved in {time}"),
-        Outcome::Stopped(limit) => writeln!(out, "{name}: {}", stopped(limit)),
-    }?;
+        Outcome::Optimal(it) => format!("optimal, {}, in {time}", size(it)),
+        Outcome::Solved(it, None) => format!("solved, {}, in {time}; not proved optimal", size(it)),
+        Outcome::Solved(it, Some(limit)) => format!("solved, {}; {}", size(it), stopped(limit)),
+        Outcome::Unsolvable => format!("unsolvable, proved in {time}"),
+        Outcome::Stopped(limit) => stopped(limit),
+    };
+    writeln!(out, "{name}: {verdict}")?;
+    let is_optimal = matches!(answer.outcome, Outcome::Optimal(_));
+    if let Some(moves) = moves.filter(|moves| !(is_optimal && moves.is_empty())) {
+        writeln!(out, "{moves}")?;
+    }
     explanation(entry, answer, config).map_or(Ok(()), |pushes| explain::write(out, &pushes))
-}
-
-pub fn size(solution: &Solution) -> String {
-    let Metrics { pushes, moves, .. } = solution.metrics();
-    format!(
-        "{}, {}",
-        counted(pushes, "push", "pushes"),
-        counted(moves, "move", "moves")
-    )
 }

@@ -8,9 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::exit::{Failure, Status};
-use super::text;
-use crate::config::Config;
-use crate::job::Selection;
+use super::{input, text};
 use crate::job::folder::inspect::{self, Snapshot};
 use crate::solver::JobError;
 
@@ -18,19 +16,15 @@ use crate::solver::JobError;
 pub struct Args {
     /// The job's folder
     dir: PathBuf,
-    /// Only these positions in the file, as in 3,7-9
-    #[arg(long, value_name = "LIST")]
-    level: Option<Selection>,
+    #[command(flatten)]
+    each: input::PerLevel,
     /// Read every block and every other file, and name those that are damaged
     #[arg(long)]
     check: bool,
-    /// Print one JSON object for each level
-    #[arg(long)]
-    json: bool,
 }
 
 pub fn run(args: &Args) -> Result<Status, Failure> {
-    let check = || inspect::check(&args.dir, args.level.as_ref());
+    let check = || inspect::check(&args.dir, args.each.only.selection());
     let damage = args.check.then(check).transpose()?;
     let shown = show(args, damage.as_ref().map(|damage| !damage.is_empty()));
     let Some(damage) = damage.filter(|damage| !damage.is_empty()) else {
@@ -40,7 +34,7 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
     damage.iter().for_each(text::error);
     text::note(format_args!(
         "{}; to compute what is lost again: sokodeep resume --repair {}",
-        text::counted(damage.len() as u64, "file is damaged", "files are damaged"),
+        text::counted_as(damage.len(), "file is damaged", "files are damaged"),
         text::shell_word(&args.dir)
     ));
     Ok(Status::Fault)
@@ -49,30 +43,33 @@ pub fn run(args: &Args) -> Result<Status, Failure> {
 /// `is_damaged` is `None` if the job was not checked.
 fn show(args: &Args, is_damaged: Option<bool>) -> Result<(), Failure> {
     let snapshot = Snapshot::take(&args.dir)?;
-    let (facts, config) = (snapshot.facts.clone(), snapshot.config.clone());
-    let config = Config {
-        explain: false,
-        ..config
-    };
-    let mut levels = snapshot.levels(args.level.as_ref())?;
+    let facts = snapshot.facts.clone();
+    let mut config = snapshot.config.clone();
+    config.explain = false;
+    let mut levels = snapshot.levels(args.each.only.selection())?;
     let mut out = BufWriter::new(io::stdout().lock());
-    if args.json {
+    if args.each.json {
         for level in levels {
             text::write_json(&mut out, &json::Line::new(&level?, &facts, is_damaged))?;
         }
-        return out.flush().map_err(Failure::output);
+        return Ok(out.flush()?);
     }
 
-    page::write_job(&mut out, &args.dir, &facts).map_err(Failure::output)?;
+    page::write_job(&mut out, &args.dir, &facts)?;
     let first: Vec<Result<_, JobError>> = levels.by_ref().take(2).collect();
     let is_alone = first.len() == 1;
     let mut tally = BTreeMap::new();
     for level in first.into_iter().chain(levels) {
         let level = level?;
-        page::write_level(&mut out, &level, &config, is_alone).map_err(Failure::output)?;
+        page::write_level(&mut out, &level, &config, is_alone)?;
         *tally.entry(page::word(&level)).or_default() += 1;
     }
-    page::write_ending(&mut out, &tally, is_damaged == Some(false))
-        .and_then(|()| out.flush())
-        .map_err(Failure::output)
+    let count: u64 = tally.values().sum();
+    if count > 1 {
+        writeln!(out, "\n{count} levels: {}", text::tally(tally))?;
+    }
+    if is_damaged == Some(false) {
+        writeln!(out, "\nChecked: nothing is damaged.")?;
+    }
+    Ok(out.flush()?)
 }

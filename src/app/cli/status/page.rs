@@ -1,12 +1,13 @@
 //! A job's status for a person: a heading, a line for each level, and the sides of the open ones.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
+use itertools::Itertools;
+
+use crate::app::cli::metrics::size;
 use crate::app::cli::solve::result;
-use crate::app::cli::text;
-use crate::app::cli::text::{bytes, grouped, printable};
+use crate::app::cli::text::{self, bytes, grouped, printable};
 use crate::board::Side;
 use crate::config::Config;
 use crate::job::folder::inspect::{Forecast, JobFacts, LevelView, RoundForecast, Stage};
@@ -25,21 +26,16 @@ pub fn write_job(out: &mut impl Write, dir: &Path, job: &JobFacts) -> io::Result
     writeln!(out, "{}", printable(&heading))?;
     let of =
         |limit: Option<u64>| limit.map_or(String::new(), |limit| format!(" of {}", bytes(limit)));
-    let memory = match job.memory_bytes {
-        Some(used) => Some(format!("memory {}{}", bytes(used), of(job.memory_limit))),
-        None => job
-            .memory_limit
-            .map(|limit| format!("memory limit {}", bytes(limit))),
-    };
-    let disk = format!("disk {}{}", bytes(job.disk_bytes), of(job.disk_limit));
-    let checkpoint = job
-        .checkpoint_age
-        .map(|age| format!("last checkpoint {} ago", text::age(age)));
-    let facts: Vec<_> = [memory, Some(disk), checkpoint]
-        .into_iter()
-        .flatten()
-        .collect();
-    writeln!(out, "{}\n", facts.join(", "))
+    match (job.memory_bytes, job.memory_limit) {
+        (Some(used), limit) => write!(out, "memory {}{}, ", bytes(used), of(limit))?,
+        (None, Some(limit)) => write!(out, "memory limit {}, ", bytes(limit))?,
+        (None, None) => {}
+    }
+    write!(out, "disk {}{}", bytes(job.disk_bytes), of(job.disk_limit))?;
+    if let Some(age) = job.checkpoint_age {
+        write!(out, ", last checkpoint {} ago", text::age(age))?;
+    }
+    writeln!(out, "\n")
 }
 
 /// The word under which a level is counted.
@@ -60,12 +56,8 @@ pub fn write_level(
 ) -> io::Result<()> {
     let name = text::level_name(level.entry.number, &level.entry.title);
     let Some(answer) = &level.answer else {
-        let why = level.entry.level.as_ref().err().map(ToString::to_string);
-        return writeln!(
-            out,
-            "{name}: invalid: {}",
-            printable(&why.unwrap_or_default())
-        );
+        let why = level.entry.error().unwrap_or_default();
+        return writeln!(out, "{name}: invalid: {}", printable(&why));
     };
     if level.stage == Stage::Unrecorded {
         return writeln!(out, "{name}: no record yet");
@@ -106,23 +98,17 @@ fn write_unfinished(
     config: &Config,
     stage: Stage,
 ) -> io::Result<()> {
-    let state = if stage == Stage::Searching {
-        "being searched, for"
-    } else {
-        "last saved after"
+    let state = match stage {
+        Stage::Searching => "being searched, for",
+        _ => "last saved after",
     };
     let time = text::duration(answer.time.as_secs_f64());
     let bound = result::bound(answer, config);
     write!(out, "{name}: {state} {time}; it needs at least {bound}")?;
-    match answer.outcome.solution() {
-        Some(best) => writeln!(
-            out,
-            "; the best so far has {}\n{}",
-            result::size(best),
-            best.lurd()
-        ),
-        None => writeln!(out),
+    if let Some(best) = answer.outcome.solution() {
+        write!(out, "; the best so far has {}\n{}", size(best), best.lurd())?;
     }
+    writeln!(out)
 }
 
 fn write_round(out: &mut impl Write, forecast: &RoundForecast) -> io::Result<()> {
@@ -147,11 +133,8 @@ fn write_side(out: &mut impl Write, search: &Report, side: Side, is_open: bool) 
     if report.layers.is_empty() {
         return Ok(());
     }
-    let mark = if is_open && search.growing == Some(side) {
-        '>'
-    } else {
-        ' '
-    };
+    let is_growing = is_open && search.growing == Some(side);
+    let mark = if is_growing { '>' } else { ' ' };
     writeln!(
         out,
         "{mark} {:<8}  depth {}, {} states, {}, {} expanded a second",
@@ -162,16 +145,9 @@ fn write_side(out: &mut impl Write, search: &Report, side: Side, is_open: bool) 
         grouped(report.rate() as u64)
     )?;
     let hidden = report.layers.len().saturating_sub(LAYERS_SHOWN);
-    let sizes: Vec<_> = report.layers[hidden..]
-        .iter()
-        .map(|layer| grouped(layer.states))
-        .collect();
-    writeln!(
-        out,
-        "{:12}layers from depth {hidden}: {}",
-        "",
-        sizes.join("  ")
-    )?;
+    let shown = report.layers[hidden..].iter();
+    let sizes = shown.map(|layer| grouped(layer.states)).join("  ");
+    writeln!(out, "{:12}layers from depth {hidden}: {sizes}", "")?;
     match Forecast::of(search, side).filter(|_| is_open) {
         Some(next) => writeln!(
             out,
@@ -183,23 +159,4 @@ fn write_side(out: &mut impl Write, search: &Report, side: Side, is_open: bool) 
         ),
         None => Ok(()),
     }
-}
-
-pub fn write_ending(
-    out: &mut impl Write,
-    tally: &BTreeMap<&str, u64>,
-    is_proved_whole: bool,
-) -> io::Result<()> {
-    let levels: u64 = tally.values().sum();
-    if levels > 1 {
-        let counts: Vec<_> = tally
-            .iter()
-            .map(|(word, count)| format!("{count} {word}"))
-            .collect();
-        writeln!(out, "\n{levels} levels: {}", counts.join(", "))?;
-    }
-    if is_proved_whole {
-        writeln!(out, "\nChecked: nothing is damaged.")?;
-    }
-    Ok(())
 }

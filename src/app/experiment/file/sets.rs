@@ -6,14 +6,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::Document;
+use super::document::Document;
 use crate::app::experiment::{Result, identity};
+use crate::config::as_text;
 use crate::format::{Encoding, Entry, write_entry};
 use crate::job::{self, Selection, Source};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Table {
+pub struct SetSection {
     name: Option<String>,
     file: Spanned<String>,
     levels: Option<Spanned<toml::Value>>,
@@ -29,10 +30,10 @@ pub struct Puzzle {
     pub title: String,
     pub fingerprint: String,
     /// A file of this level alone, with no stored solution; or why the level is invalid.
-    pub text: std::result::Result<String, String>,
+    pub text: Result<String, String>,
 }
 
-pub fn levels(document: &mut Document, tables: &[Table]) -> Result<Vec<Arc<Puzzle>>> {
+pub fn levels(document: &mut Document, tables: &[SetSection]) -> Result<Vec<Arc<Puzzle>>> {
     if tables.is_empty() {
         return Err(document.mistake(0, "an experiment needs a `[[set]]` with a `file` of levels"));
     }
@@ -43,19 +44,12 @@ pub fn levels(document: &mut Document, tables: &[Table]) -> Result<Vec<Arc<Puzzl
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = table.name.clone().unwrap_or_else(|| stem.into_owned());
         if !names.insert(name.clone()) {
-            return Err(document.mistake(
-                at,
-                format_args!("two sets are called `{name}`; give one another `name`"),
-            ));
+            let cause = format!("two sets are called `{name}`; give one another `name`");
+            return Err(document.mistake(at, cause));
         }
-        let selection_at = table
-            .levels
-            .as_ref()
-            .map_or(at, |levels| levels.span().start);
-        let selection = table
-            .levels
-            .as_ref()
-            .map(|levels| crate::config::as_text(levels.get_ref()).parse::<Selection>());
+        let chosen = table.levels.as_ref();
+        let selection_at = chosen.map_or(at, |levels| levels.span().start);
+        let selection = chosen.map(|levels| as_text(levels.get_ref()).parse::<Selection>());
         let selection = selection
             .transpose()
             .map_err(|cause| document.mistake(selection_at, cause))?;

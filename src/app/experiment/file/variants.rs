@@ -5,19 +5,22 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use toml::{Spanned, Value};
 
-use super::{Document, Keys, Layout, in_written_order};
+use super::document::Document;
 use crate::app::experiment::outside::{Outside, Proves};
-use crate::app::experiment::{Result, identity, outside};
-use crate::config::{Config, ConfigError, TimeLimits, as_text, is_built_in};
+use crate::app::experiment::{Result, as_toml, identity, outside};
+use crate::config::{
+    Config, ConfigError, Keys, TimeLimits, as_text, in_written_order, is_built_in,
+};
 
 const MAX_IN_A_GRID: usize = 10_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Table {
+pub struct VariantSection {
     name: Option<String>,
     config: Option<Spanned<String>>,
     #[serde(default)]
@@ -31,9 +34,11 @@ pub struct Table {
     proves: Option<Proves>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Variant {
     pub name: String,
     /// For an outside solver, only its time limit, memory and threads count.
+    #[serde(with = "as_toml")]
     pub config: Config,
     pub outside: Option<Outside>,
     /// A hash of its settings.
@@ -41,22 +46,25 @@ pub struct Variant {
     /// What the folder remembers its executable by.
     pub solver: String,
     /// Where the file defines it.
+    #[serde(skip)]
     pub offset: usize,
 }
 
 type Setting<'a> = (&'a Spanned<String>, &'a Value);
 
-pub fn variants(document: &mut Document, layout: &Layout) -> Result<Vec<Arc<Variant>>> {
-    if layout.variant.is_empty() {
+/// `shared` are the settings of all of them.
+pub fn variants(
+    document: &mut Document,
+    shared: &Keys<Value>,
+    sections: &[Spanned<VariantSection>],
+) -> Result<Vec<Arc<Variant>>> {
+    if sections.is_empty() {
         return Err(document.mistake(0, "an experiment needs a `[[variant]]`"));
     }
     let (mut variants, mut names) = (Vec::new(), BTreeSet::new());
-    for table in &layout.variant {
+    for table in sections {
         let (at, table) = (table.span().start, table.get_ref());
-        let offset = table
-            .command
-            .as_ref()
-            .map_or(at, |command| command.span().start);
+        let offset = table.command.as_ref().map_or(at, |it| it.span().start);
         let (base, outside) = (table.base(document)?, table.outside(document, at)?);
         for point in table.points(document)? {
             let name = table
@@ -65,22 +73,16 @@ pub fn variants(document: &mut Document, layout: &Layout) -> Result<Vec<Arc<Vari
             if !names.insert(name.clone()) {
                 return Err(document.mistake(at, format_args!("two variants are called `{name}`")));
             }
-            let settings = [
-                in_written_order(&layout.settings),
-                in_written_order(&table.settings),
-                point,
-            ]
-            .concat();
+            let mut settings = [shared, &table.settings].map(in_written_order).concat();
+            settings.extend(point);
             let config = configure(document, base.clone(), &settings, at)?;
             let (key, solver) = if let Some(outside) = &outside {
                 outside
                     .arguments(&config)
                     .map_err(|cause| document.mistake(offset, cause))?;
                 let key = identity::settings_key(&outside.settings(&config));
-                (
-                    key.clone(),
-                    identity::key([&key, table.program_as_written()]),
-                )
+                let solver = identity::key([&key, table.program_as_written()]);
+                (key, solver)
             } else {
                 (identity::settings_key(&config.to_map()), "sokodeep".into())
             };
@@ -119,20 +121,15 @@ fn configure(
         document.mistake(offset.unwrap_or(at), error)
     })?;
     // A run has one level, so its passes and its total are one limit.
-    let limit = config
-        .time_limit
-        .total()
-        .into_iter()
-        .chain(config.total_time.take())
-        .min();
-    config.time_limit = TimeLimits::from_iter(limit);
+    let limits = [config.time_limit.total(), config.total_time.take()];
+    config.time_limit = TimeLimits::from_iter(limits.into_iter().flatten().min());
     config.scratch = config
         .scratch
         .map(|folder| document.home.join(folder).display().to_string());
     Ok(config)
 }
 
-impl Table {
+impl VariantSection {
     fn base(&self, document: &mut Document) -> Result<Config> {
         let mut config = Config::default();
         if let Some(given) = &self.config {
@@ -144,51 +141,36 @@ impl Table {
             };
             config
                 .apply_file(path)
-                .map_err(|error| document.mistake(given.span().start, error))?;
+                .map_err(|error| document.mistake_in(given, error))?;
         }
         Ok(config)
     }
 
     /// Every choice of one value for each key of the grid.
     fn points(&self, document: &Document) -> Result<Vec<Vec<Setting<'_>>>> {
-        let mut points = vec![Vec::new()];
+        let mut count = 1;
+        let mut axes = Vec::new();
         for (key, values) in in_written_order(&self.grid) {
-            if !(1..=MAX_IN_A_GRID).contains(&(points.len() * values.len())) {
+            count *= values.len();
+            if !(1..=MAX_IN_A_GRID).contains(&count) {
                 let cause = format!("a grid needs from 1 to {MAX_IN_A_GRID} combinations");
-                return Err(document.mistake(key.span().start, cause));
+                return Err(document.mistake_in(key, cause));
             }
-            let extend = |point: Vec<_>| {
-                values
-                    .iter()
-                    .map(move |value| [&point[..], &[(key, value)]].concat())
-            };
-            points = points.into_iter().flat_map(extend).collect();
+            axes.push(values.iter().map(move |value| (key, value)));
         }
-        Ok(points)
+        Ok(axes.into_iter().multi_cartesian_product().collect())
     }
 
     fn name_at(&self, point: &[Setting]) -> Option<String> {
-        let name = self
-            .name
-            .clone()
-            .or_else(|| Some(self.config.as_ref()?.get_ref().clone()));
-        let choices = point
-            .iter()
-            .map(|(key, value)| format!("{key}={}", as_text(value)));
-        Some(
-            name.into_iter()
-                .chain(choices)
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-        .filter(|name| !name.is_empty())
+        let config = self.config.as_ref().map(Spanned::get_ref);
+        let name = self.name.as_ref().or(config).cloned();
+        let choice = |(key, value): &Setting| format!("{key}={}", as_text(value));
+        let name = name.into_iter().chain(point.iter().map(choice)).join(" ");
+        (!name.is_empty()).then_some(name)
     }
 
     fn program_as_written(&self) -> &str {
-        let program = self
-            .command
-            .as_ref()
-            .and_then(|command| command.get_ref().first());
+        let program = self.command.iter().flat_map(Spanned::get_ref).next();
         program.map_or("", |program| program.get_ref())
     }
 
@@ -205,34 +187,26 @@ impl Table {
             };
         };
         let Some((program, args)) = command.get_ref().split_first() else {
-            return Err(document.mistake(command.span().start, "the `command` is empty"));
+            return Err(document.mistake_in(command, "the `command` is empty"));
         };
         let Some(solution) = &self.solution else {
-            return Err(document.mistake(
-                at,
-                "an outside solver needs a pattern that finds its `solution`",
-            ));
+            let cause = "an outside solver needs a pattern that finds its `solution`";
+            return Err(document.mistake(at, cause));
         };
-        let mut foreign = self
-            .settings
-            .keys()
-            .chain(self.grid.keys())
-            .filter(|key| !Outside::takes(key.get_ref()));
-        if let Some(key) = self.config.as_ref().or(foreign.next()) {
+        let mut keys = self.settings.keys().chain(self.grid.keys());
+        let foreign = keys.find(|key| !Outside::takes(key.get_ref()));
+        if let Some(key) = self.config.as_ref().or(foreign) {
             let cause = "an outside solver takes no settings but time-limit, memory and threads";
-            return Err(document.mistake(key.span().start, cause));
+            return Err(document.mistake_in(key, cause));
         }
         for pattern in self.unsolvable.iter().chain([solution]) {
             outside::pattern(pattern.get_ref())
-                .map_err(|cause| document.mistake(pattern.span().start, cause))?;
+                .map_err(|cause| document.mistake_in(pattern, cause))?;
         }
         let program = document.expand(program)?;
         Ok(Some(Outside {
             program: find_program(&program, &document.home),
-            args: args
-                .iter()
-                .map(|arg| document.expand(arg))
-                .collect::<Result<_>>()?,
+            args: args.iter().map(|arg| document.expand(arg)).try_collect()?,
             home: document.home.clone(),
             solution: solution.get_ref().clone(),
             solution_file: self.solution_file.clone(),

@@ -6,16 +6,16 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Run, words};
-use crate::app::experiment::result::{Results, RunStatus};
+use super::words;
+use crate::app::experiment::result::{EndedRun, Results, RunStatus};
 
 #[derive(Debug)]
 pub struct Disagreement<'a> {
     /// The run whose claim the solution refutes.
-    pub claimant: Run<'a>,
+    pub claimant: EndedRun<'a>,
     pub claim: Claim,
     /// The run with the shortest solution.
-    pub witness: Run<'a>,
+    pub witness: EndedRun<'a>,
 }
 
 /// In rising order of how much it says.
@@ -29,8 +29,8 @@ pub enum Claim {
 /// One for each puzzle that has any, in the order of the experiment.
 pub fn find(results: &Results) -> Vec<Disagreement<'_>> {
     let mut places = HashMap::new();
-    let mut puzzles: Vec<Vec<Run>> = Vec::new();
-    for run in Run::all(results) {
+    let mut puzzles: Vec<Vec<EndedRun>> = Vec::new();
+    for run in results.ended() {
         let puzzle = (&run.row.fingerprint, &run.result.claim);
         let place = *places.entry(puzzle).or_insert_with(|| {
             puzzles.push(Vec::new());
@@ -41,12 +41,12 @@ pub fn find(results: &Results) -> Vec<Disagreement<'_>> {
     puzzles.iter().filter_map(|runs| among(runs)).collect()
 }
 
-fn among<'a>(runs: &[Run<'a>]) -> Option<Disagreement<'a>> {
+fn among<'a>(runs: &[EndedRun<'a>]) -> Option<Disagreement<'a>> {
     // A solution without a length in this unit still refutes "unsolvable".
-    let length = |run: &Run| run.result.length.unwrap_or(u64::MAX);
+    let length = |run: &EndedRun| run.result.length.unwrap_or(u64::MAX);
     let solvers = runs.iter().filter(|run| run.result.solution.is_some());
     let witness = *solvers.min_by_key(|run| (length(run), run.result.status))?;
-    let refuted = |&run: &Run<'a>| Some((refuted_claim(run, length(&witness))?, run));
+    let refuted = |&run: &EndedRun<'a>| Some((refuted_claim(run, length(&witness))?, run));
     let (claim, claimant) = runs
         .iter()
         .filter_map(refuted)
@@ -58,7 +58,7 @@ fn among<'a>(runs: &[Run<'a>]) -> Option<Disagreement<'a>> {
     })
 }
 
-fn refuted_claim(Run { result, .. }: Run, shortest: u64) -> Option<Claim> {
+fn refuted_claim(EndedRun { result, .. }: EndedRun, shortest: u64) -> Option<Claim> {
     match (result.status, result.length) {
         (RunStatus::Failed | RunStatus::Invalid, _) => None,
         (RunStatus::Unsolvable, _) => Some(Claim::Unsolvable),
@@ -70,10 +70,8 @@ fn refuted_claim(Run { result, .. }: Run, shortest: u64) -> Option<Claim> {
 impl fmt::Display for Disagreement<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (claimant, witness) = (self.claimant, self.witness);
-        let (level, unit) = (
-            words::level(claimant.row),
-            words::name(&claimant.result.claim),
-        );
+        let level = words::level(claimant.row);
+        let unit = words::name(&claimant.result.claim);
         write!(out, "{level}, in {unit}: {} ", run_name(claimant))?;
         match self.claim {
             Claim::LowerBound(bound) => write!(out, "claims a lower bound of {bound}"),
@@ -93,10 +91,7 @@ impl fmt::Display for Disagreement<'_> {
     }
 }
 
-fn run_name(Run { row, .. }: Run) -> String {
-    format!(
-        "{} (run {})",
-        words::name(&row.variant),
-        words::name(&row.id)
-    )
+fn run_name(EndedRun { row, .. }: EndedRun) -> String {
+    let variant = words::name(&row.variant);
+    format!("{variant} (run {})", words::name(&row.id))
 }

@@ -3,9 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::plot::{self, Coverage, Drawn, PlotError};
+use super::summary::Summary;
 use super::words::{self, counted};
-use super::{Run, Summary};
+use crate::app::experiment::result::EndedRun;
 
 const MAX_BARS: usize = 30;
 const MAX_CLOSE_UPS: usize = 6;
@@ -23,7 +26,7 @@ pub struct Figure {
 
 /// The course of one run.
 pub struct CloseUp<'a> {
-    pub run: Run<'a>,
+    pub run: EndedRun<'a>,
     pub figures: Vec<Figure>,
 }
 
@@ -78,11 +81,8 @@ fn coverage(summary: &Summary) -> Result<Figure, PlotError> {
     let caption = format!(
         "Levels proved by each variant (filled), and solved without a proof (hollow).{note}"
     );
-    figure(
-        "proved",
-        &caption,
-        plot::coverage(&bars, summary.levels.len()),
-    )
+    let svg = plot::coverage(&bars, summary.levels.len());
+    figure("proved", &caption, svg)
 }
 
 fn proved_by_time(summary: &Summary) -> Result<Figure, PlotError> {
@@ -96,8 +96,8 @@ fn proved_by_time(summary: &Summary) -> Result<Figure, PlotError> {
 }
 
 fn scatter(summary: &Summary, pair: [usize; 2]) -> Result<Figure, PlotError> {
-    let times = |level: &Vec<Option<Run>>| {
-        Some([level[pair[0]]?, level[pair[1]]?].map(|run| run.seconds_to_prove()))
+    let times = |level: &Vec<Option<EndedRun>>| {
+        Some([level[pair[0]]?, level[pair[1]]?].map(|run| run.result.seconds_to_prove()))
     };
     let points: Vec<_> = summary.levels.iter().filter_map(times).collect();
     let names = pair.map(|variant| summary.variants[variant].name);
@@ -124,50 +124,39 @@ fn best_variants(summary: &Summary, most: usize) -> (Vec<usize>, String) {
     });
     best.truncate(most);
     best.sort_unstable();
-    (
-        best,
-        format!(" Shown are the best {most} of {count} variants."),
-    )
+    let note = format!(" Shown are the best {most} of {count} variants.");
+    (best, note)
 }
 
 /// The longest proofs, then the longest searches without one.
-fn telling_runs<'a>(summary: &Summary<'a>) -> Vec<Run<'a>> {
+fn telling_runs<'a>(summary: &Summary<'a>) -> Vec<EndedRun<'a>> {
     let medians = summary.levels.iter().flatten().flatten().copied();
-    let mut runs: Vec<_> = medians
+    let runs = medians
         .filter(|run| has_layers(run) || !run.result.bounds.is_empty())
-        .collect();
-    runs.sort_by(|one, other| {
-        other
-            .result
-            .wall_seconds
-            .total_cmp(&one.result.wall_seconds)
-    });
+        .sorted_by(|a, b| b.result.wall_seconds.total_cmp(&a.result.wall_seconds));
     let mut weights = HashMap::new();
-    let interest = |run: Run<'a>| {
-        let level = (&run.row.fingerprint, run.is_proof());
+    let interest = |run: EndedRun<'a>| {
+        let level = (&run.row.fingerprint, run.result.status.is_proof());
         let weight = weights.entry(level).or_insert(1.0);
         *weight *= SAME_LEVEL_WEIGHT;
         (*weight * run.result.wall_seconds, run)
     };
-    let mut ranked: Vec<_> = runs.into_iter().map(interest).collect();
-    ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let (mut proved, unproved): (Vec<_>, Vec<_>) = ranked
-        .into_iter()
+    let (mut shown, unproved): (Vec<_>, Vec<_>) = runs
+        .map(interest)
+        .sorted_by(|one, other| other.0.total_cmp(&one.0))
         .map(|(_, run)| run)
-        .partition(Run::is_proof);
-    proved.truncate(MAX_CLOSE_UPS - unproved.len().min(UNPROVED_CLOSE_UPS));
-    proved
-        .into_iter()
-        .chain(unproved)
-        .take(MAX_CLOSE_UPS)
-        .collect()
+        .partition(|run| run.result.status.is_proof());
+    shown.truncate(MAX_CLOSE_UPS - unproved.len().min(UNPROVED_CLOSE_UPS));
+    shown.extend(unproved);
+    shown.truncate(MAX_CLOSE_UPS);
+    shown
 }
 
-fn has_layers(Run { result, .. }: &Run) -> bool {
+fn has_layers(EndedRun { result, .. }: &EndedRun) -> bool {
     !(result.layers.forward.is_empty() && result.layers.backward.is_empty())
 }
 
-fn close_up(run: Run, number: usize) -> Result<CloseUp, PlotError> {
+fn close_up(run: EndedRun, number: usize) -> Result<CloseUp, PlotError> {
     let result = run.result;
     let mut figures = Vec::new();
     if has_layers(&run) {

@@ -21,28 +21,11 @@ use std::path::{Path, PathBuf};
 pub use disagreement::Disagreement;
 pub use summary::{Summary, Totals};
 
-use super::result::{Results, Row, RunResult};
+use super::result::Results;
 use crate::job::export::write_whole;
 use crate::solver::JobError;
 use crate::store::StoreError;
 use figures::Figures;
-
-/// A run that has ended.
-#[derive(Clone, Copy, Debug)]
-pub struct Run<'a> {
-    pub row: &'a Row,
-    pub result: &'a RunResult,
-}
-
-impl<'a> Run<'a> {
-    fn of(row: &'a Row) -> Option<Self> {
-        row.result.as_ref().map(|result| Self { row, result })
-    }
-
-    fn all(results: &'a Results) -> impl Iterator<Item = Self> {
-        results.rows.iter().filter_map(Self::of)
-    }
-}
 
 pub struct Report<'a> {
     results: &'a Results,
@@ -69,16 +52,21 @@ impl<'a> Report<'a> {
         })
     }
 
+    fn html(&self) -> String {
+        page::html(
+            self.results,
+            &self.summary,
+            &self.disagreements,
+            &self.figures,
+        )
+    }
+
     /// Writes the spreadsheet and the page, and gives their paths.
     pub fn write(&self, folder: &Path) -> Result<[PathBuf; 2], JobError> {
-        Ok([
-            write_file(folder, "results.csv", |out| {
-                spreadsheet::write(self.results, out)
-            })?,
-            write_file(folder, "report.html", |out| {
-                out.write_all(page::html(self).as_bytes())
-            })?,
-        ])
+        let sheet = |out: &mut dyn Write| spreadsheet::write(self.results, out);
+        let sheet = write_file(folder, "results.csv", sheet)?;
+        let page = |out: &mut dyn Write| out.write_all(self.html().as_bytes());
+        Ok([sheet, write_file(folder, "report.html", page)?])
     }
 
     /// Writes each plot of the page as an SVG file.

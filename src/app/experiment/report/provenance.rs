@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Run, words};
-use crate::app::experiment::result::Results;
+use super::words;
+use crate::app::experiment::result::{Machine, Results, RunResult};
 
 /// Each key with the values that it had, of which there are several if runs differed.
 pub type Settings<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
@@ -23,23 +23,21 @@ pub struct Provenance<'a> {
     /// Those that are the same in every variant.
     pub shared_settings: Settings<'a>,
     /// The rest, for each variant with a finished run.
-    pub variants: Vec<VariantSettings<'a>>,
-}
-
-pub struct VariantSettings<'a> {
-    pub name: &'a str,
-    pub own: Settings<'a>,
+    pub variants: Vec<(&'a str, Settings<'a>)>,
 }
 
 impl<'a> Provenance<'a> {
     pub fn of(results: &'a Results) -> Self {
         let mut found = Self::default();
         let mut by_variant: HashMap<&str, Settings> = HashMap::new();
-        for run in Run::all(results) {
-            let machine = found.machines.entry(machine(run)).or_default();
+        for run in results.ended() {
+            let machine = found
+                .machines
+                .entry(machine(&run.result.machine))
+                .or_default();
             machine.runs += 1;
             machine.hosts.insert(&run.result.machine.host);
-            *found.versions.entry(version(run)).or_default() += 1;
+            *found.versions.entry(version(run.result)).or_default() += 1;
             let settings = by_variant.entry(&run.row.variant).or_default();
             for (key, value) in &run.result.settings {
                 settings.entry(key).or_default().insert(value);
@@ -47,7 +45,7 @@ impl<'a> Provenance<'a> {
         }
         for name in &results.variants {
             if let Some(own) = by_variant.remove(name.as_str()) {
-                found.variants.push(VariantSettings { name, own });
+                found.variants.push((name, own));
             }
         }
         found.set_shared_apart();
@@ -55,24 +53,19 @@ impl<'a> Provenance<'a> {
     }
 
     fn set_shared_apart(&mut self) {
-        let [first, others @ ..] = &self.variants[..] else {
+        let [(_, first), others @ ..] = &self.variants[..] else {
             return;
         };
-        let mut shared = first.own.clone();
-        shared.retain(|key, values| {
-            others
-                .iter()
-                .all(|other| other.own.get(key) == Some(values))
-        });
-        for variant in &mut self.variants {
-            variant.own.retain(|key, _| !shared.contains_key(key));
+        let mut shared = first.clone();
+        shared.retain(|key, values| others.iter().all(|(_, own)| own.get(key) == Some(values)));
+        for (_, own) in &mut self.variants {
+            own.retain(|key, _| !shared.contains_key(key));
         }
         self.shared_settings = shared;
     }
 }
 
-fn machine(Run { result, .. }: Run) -> String {
-    let machine = &result.machine;
+fn machine(machine: &Machine) -> String {
     format!(
         "{}, {}, {} of memory, {}",
         words::name(&machine.cpu),
@@ -82,7 +75,7 @@ fn machine(Run { result, .. }: Run) -> String {
     )
 }
 
-fn version(Run { result, .. }: Run) -> String {
+fn version(result: &RunResult) -> String {
     let version = words::name(&result.version);
     match &result.commit {
         Some(commit) => format!("{version}, commit {}", words::name(commit)),

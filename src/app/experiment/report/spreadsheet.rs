@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use csv::{QuoteStyle, WriterBuilder};
+use itertools::Itertools;
 
 use super::words::{keyword, plain};
 use crate::app::experiment::result::{Results, Row, RunResult};
@@ -19,7 +20,7 @@ const OF_RUN: &[Column<Row>] = &[
     ("run", |row| text(&row.id)),
     ("fingerprint", |row| text(&row.fingerprint)),
     ("status", |row| match &row.result {
-        Some(result) => keyword(&result.status),
+        Some(result) => result.status.name().into(),
         None => "pending".into(),
     }),
 ];
@@ -76,11 +77,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 
 /// Text that a spreadsheet will not take for a formula.
 fn text(text: &str) -> String {
+    const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     let mut cell = plain(text);
-    if cell
-        .trim_start()
-        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
+    if cell.trim_start().starts_with(FORMULA_STARTS) {
         cell.insert(0, '\'');
     }
     cell
@@ -95,9 +94,6 @@ fn number(value: Option<u64>) -> String {
 }
 
 fn settings(run: &RunResult) -> String {
-    let pairs = run
-        .settings
-        .iter()
-        .map(|(key, value)| format!("{key}={value}"));
-    text(&pairs.collect::<Vec<_>>().join(" "))
+    let pair = |(key, value)| format!("{key}={value}");
+    text(&run.settings.iter().map(pair).join(" "))
 }

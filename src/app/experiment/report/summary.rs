@@ -6,12 +6,11 @@
 
 use std::collections::HashMap;
 
-use super::Run;
-use crate::app::experiment::result::{Results, RunStatus};
+use crate::app::experiment::result::{EndedRun, Results, RunStatus};
 
 pub struct Summary<'a> {
     /// For each level, the median run of each variant that has finished one.
-    pub levels: Vec<Vec<Option<Run<'a>>>>,
+    pub levels: Vec<Vec<Option<EndedRun<'a>>>>,
     pub variants: Vec<Totals<'a>>,
     /// The levels that every variant proves, leaving out variants that prove none.
     pub common_levels: usize,
@@ -39,26 +38,13 @@ pub struct Totals<'a> {
     pub peak_disk_bytes: Option<u64>,
 }
 
-impl Run<'_> {
-    pub fn is_proof(&self) -> bool {
-        matches!(
-            self.result.status,
-            RunStatus::Optimal | RunStatus::Unsolvable
-        )
-    }
-
-    pub fn seconds_to_prove(&self) -> Option<f64> {
-        self.is_proof().then_some(self.result.wall_seconds)
-    }
-}
-
 impl<'a> Summary<'a> {
     pub fn of(results: &'a Results) -> Self {
-        let mut variants: Vec<_> = results
-            .variants
-            .iter()
-            .map(|name| Totals::new(name))
-            .collect();
+        let totals = |name: &'a String| Totals {
+            name,
+            ..Totals::default()
+        };
+        let mut variants: Vec<_> = results.variants.iter().map(totals).collect();
         let mut levels = Vec::new();
         for repeats_by_variant in repeats_by_level(results) {
             let cells = variants.iter_mut().zip(repeats_by_variant);
@@ -71,7 +57,7 @@ impl<'a> Summary<'a> {
             common_levels: 0,
             repeats: repeats.unwrap_or(1),
             runs: results.rows.len(),
-            finished_runs: Run::all(results).count(),
+            finished_runs: results.ended().count(),
         };
         summary.time_common_levels();
         summary
@@ -80,7 +66,8 @@ impl<'a> Summary<'a> {
     /// The time of each level that a variant proves.
     pub fn proof_times(&self, variant: usize) -> Vec<f64> {
         let runs = self.levels.iter().filter_map(|level| level[variant]);
-        runs.filter_map(|run| run.seconds_to_prove()).collect()
+        runs.filter_map(|run| run.result.seconds_to_prove())
+            .collect()
     }
 
     fn time_common_levels(&mut self) {
@@ -91,7 +78,7 @@ impl<'a> Summary<'a> {
             return;
         };
         for level in &self.levels {
-            let time = |&variant: &usize| level[variant]?.seconds_to_prove();
+            let time = |&variant: &usize| level[variant]?.result.seconds_to_prove();
             let Some(times) = provers.iter().map(time).collect::<Option<Vec<_>>>() else {
                 continue;
             };
@@ -100,29 +87,19 @@ impl<'a> Summary<'a> {
                 *self.variants[variant].common_seconds.get_or_insert(0.0) += seconds;
             }
         }
-        let base = self.variants[first]
-            .common_seconds
-            .filter(|&base| base > 0.0);
-        for totals in &mut self.variants {
-            totals.ratio = totals
-                .common_seconds
-                .zip(base)
-                .map(|(own, base)| own / base);
+        let base = self.variants[first].common_seconds;
+        if let Some(base) = base.filter(|&base| base > 0.0) {
+            for totals in &mut self.variants {
+                totals.ratio = totals.common_seconds.map(|own| own / base);
+            }
         }
     }
 }
 
 impl<'a> Totals<'a> {
-    fn new(name: &'a str) -> Self {
-        Self {
-            name,
-            ..Self::default()
-        }
-    }
-
     /// Counts one level, and gives its median run.
-    fn add(&mut self, repeats: Vec<Run<'a>>) -> Option<Run<'a>> {
-        for Run { result, .. } in &repeats {
+    fn add(&mut self, repeats: Vec<EndedRun<'a>>) -> Option<EndedRun<'a>> {
+        for EndedRun { result, .. } in &repeats {
             self.peak_memory_bytes = self.peak_memory_bytes.max(Some(result.peak_memory_bytes));
             self.peak_disk_bytes = self.peak_disk_bytes.max(result.peak_disk_bytes);
         }
@@ -139,8 +116,9 @@ impl<'a> Totals<'a> {
     }
 }
 
-fn median(mut repeats: Vec<Run>) -> Option<Run> {
-    repeats.sort_by(|Run { result: one, .. }, Run { result: other, .. }| {
+fn median(mut repeats: Vec<EndedRun>) -> Option<EndedRun> {
+    repeats.sort_by(|one, other| {
+        let (one, other) = (one.result, other.result);
         let by_time = one.wall_seconds.total_cmp(&other.wall_seconds);
         one.status.cmp(&other.status).then(by_time)
     });
@@ -148,7 +126,7 @@ fn median(mut repeats: Vec<Run>) -> Option<Run> {
 }
 
 /// For each level and variant, the repeats that have finished.
-fn repeats_by_level(results: &Results) -> Vec<Vec<Vec<Run<'_>>>> {
+fn repeats_by_level(results: &Results) -> Vec<Vec<Vec<EndedRun<'_>>>> {
     let columns: HashMap<_, usize> = results.variants.iter().zip(0..).collect();
     let mut places = HashMap::new();
     let mut levels = Vec::new();
@@ -158,7 +136,7 @@ fn repeats_by_level(results: &Results) -> Vec<Vec<Vec<Run<'_>>>> {
             levels.len() - 1
         });
         if let Some(&column) = columns.get(&row.variant) {
-            levels[place][column].extend(Run::of(row));
+            levels[place][column].extend(row.ended());
         }
     }
     levels

@@ -3,9 +3,9 @@
 use std::fs;
 
 use super::disagreement::{Claim, find};
-use super::{Report, Summary, page, plot, spreadsheet};
+use super::{Report, Summary, plot, spreadsheet};
 use crate::app::experiment::result::RunStatus::*;
-use crate::app::experiment::result::{Machine, Results, Row, RunResult, RunStatus};
+use crate::app::experiment::result::{Results, Row, RunResult, RunStatus};
 use crate::board::PerSide;
 use crate::job::BoundsAt;
 
@@ -20,27 +20,18 @@ fn result(status: RunStatus, seconds: f64) -> RunResult {
         moves: length,
         length,
         lower_bound: if status == Optimal { 10 } else { 0 },
-        stop: None,
-        error: None,
         version: "1.2.3".into(),
-        commit: None,
         settings: [("freeze".into(), "true".into())].into(),
-        machine: Machine::default(),
         wall_seconds: seconds,
         cpu_seconds: seconds,
-        expanded: None,
-        stored: None,
-        table_bytes: None,
         peak_memory_bytes: (seconds * 1000.0) as u64,
-        peak_disk_bytes: None,
-        bytes_written: None,
-        resumes: 0,
         layers: PerSide::from_fn(|_| vec![1, 5, 20, 0]),
         bounds: vec![BoundsAt {
             seconds,
             lower: 3,
             upper: length,
         }],
+        ..RunResult::default()
     }
 }
 
@@ -60,6 +51,8 @@ fn results<'a>(runs: impl IntoIterator<Item = (&'a str, usize, Option<RunResult>
         if !variants.iter().any(|known| known == variant) {
             variants.push(variant.into());
         }
+        let repeat = repeats.entry((variant, level)).or_default();
+        *repeat += 1;
         rows.push(Row {
             id: format!("r{}", rows.len()),
             set: "set".into(),
@@ -67,10 +60,7 @@ fn results<'a>(runs: impl IntoIterator<Item = (&'a str, usize, Option<RunResult>
             title: String::new(),
             fingerprint: format!("f{level}"),
             variant: variant.into(),
-            repeat: *repeats
-                .entry((variant, level))
-                .and_modify(|count| *count += 1)
-                .or_insert(1),
+            repeat: *repeat,
             result,
         });
     }
@@ -82,7 +72,7 @@ fn results<'a>(runs: impl IntoIterator<Item = (&'a str, usize, Option<RunResult>
 }
 
 fn html(results: &Results) -> String {
-    page::html(&Report::new(results, None).unwrap())
+    Report::new(results, None).unwrap().html()
 }
 
 #[test]
@@ -176,7 +166,7 @@ fn names_and_errors_stay_text() {
         for row in &mut results.rows {
             (row.set, row.title) = (text.clone(), text.clone());
         }
-        let page = page::html(&Report::new(&results, Some([&text, &text])).unwrap());
+        let page = Report::new(&results, Some([&text, &text])).unwrap().html();
         assert!(!page.contains("<script") && !page.contains(['\u{1b}', '\u{202e}']));
         assert!(page.contains("&lt;/text&gt;&lt;script&gt;&amp;"));
 

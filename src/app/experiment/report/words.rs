@@ -1,7 +1,8 @@
 //! Names and numbers as a report shows them. Escaping is left to the writer of each format.
 
 use crate::app::experiment::result::Row;
-use crate::config::Size;
+pub use crate::app::words::bytes;
+use crate::app::words::grouped;
 
 /// The most characters shown of a name, and of an error or a setting.
 pub const NAME: usize = 80;
@@ -46,23 +47,18 @@ pub fn level(row: &Row) -> String {
 
 /// `1,234 levels`.
 pub fn counted(count: usize, noun: &str) -> String {
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{} {noun}{plural}", indicatif::HumanCount(count as u64))
+    crate::app::words::counted(grouped(count as u64), noun)
 }
 
 pub fn seconds(seconds: f64) -> String {
     match seconds {
         ..0.1 => format!("{:.1} ms", seconds * 1e3),
         ..100.0 => format!("{seconds:.2} s"),
-        _ => format!("{} s", indicatif::HumanCount(seconds.round() as u64)),
+        _ => format!("{} s", grouped(seconds.round() as u64)),
     }
 }
 
-pub fn bytes(count: u64) -> String {
-    Size::from_bytes(count).approximate()
-}
-
-/// A status or a limit, as a run's stored result spells it.
+/// A limit, as a run's stored result spells it.
 pub fn keyword(value: &impl std::fmt::Debug) -> String {
     format!("{value:?}").to_lowercase()
 }

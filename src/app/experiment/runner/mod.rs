@@ -6,6 +6,7 @@ mod grant;
 mod process;
 
 use std::collections::{HashMap, VecDeque};
+use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -19,7 +20,7 @@ use process::{Exit, Worker};
 
 use super::folder::RunFolder;
 use super::result::{Machine, RunResult, RunStatus};
-use super::worker::LAST_RITES;
+use super::worker::{LAST_RITES, Order};
 use super::{Experiment, ExperimentError, Result, Run, usage};
 
 /// The workers of a runner that was just killed hold their locks a little longer.
@@ -35,6 +36,13 @@ pub struct Summary {
     pub failed: usize,
     /// Interrupted, not started, or in another runner's hands.
     pub left: usize,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (finished, failed, left) = (self.finished, self.failed, self.left);
+        write!(f, "{finished} finished, {failed} failed, {left} left")
+    }
 }
 
 /// Hears how the runs go.
@@ -60,12 +68,11 @@ struct Runner<'a> {
     summary: Summary,
 }
 
-/// Makes or resumes the runs at `indexes` that have not finished. Once `stop` is set, it waits for
-/// the checkpoints of those under way, and returns. A run that another process still has after
-/// `patience` is left to it.
+/// Makes or resumes the runs that have not finished. Once `stop` is set, it waits for the checkpoints
+/// of those under way, and returns. A run that another process still has after `patience` is left
+/// to it.
 pub fn run(
     experiment: &Experiment,
-    indexes: &[usize],
     grant: Grant,
     patience: Duration,
     stop: &AtomicBool,
@@ -85,11 +92,11 @@ pub fn run(
         workers: HashMap::new(),
         exits,
         summary: Summary {
-            left: indexes.len(),
+            left: experiment.runs.len(),
             ..Summary::default()
         },
     };
-    runner.enqueue(indexes)?;
+    runner.enqueue();
     let mut patience = Some(Instant::now() + patience);
     let (mut fault, mut is_stopping) = (None, false);
     loop {
@@ -122,34 +129,23 @@ pub fn run(
 }
 
 impl<'a> Runner<'a> {
-    fn enqueue(&mut self, indexes: &[usize]) -> Result<()> {
-        for &index in indexes {
-            let run = self.experiment.runs.get(index);
-            let run = run.ok_or_else(|| {
-                ExperimentError::Fault(format!("the experiment has no run {}", index + 1))
-            })?;
+    fn enqueue(&mut self) {
+        for (index, run) in self.experiment.runs.iter().enumerate() {
             let twins = self.twins.entry(&run.id).or_default();
             *twins += 1;
             if *twins == 1 {
                 self.queue.push_back(index);
             }
         }
-        Ok(())
     }
 
     fn start_what_fits(&mut self) -> Result<()> {
         let parallel = self.experiment.parallel;
         while let Some(&index) = self.queue.front().filter(|_| !self.stop.load(Relaxed)) {
-            let run = &self.experiment.runs[index];
-            let share = self
-                .grant
-                .share(&run.variant.config, parallel, self.twins.len());
-            let shares: Vec<_> = self
-                .workers
-                .values()
-                .map(|worker| worker.share)
-                .chain([share])
-                .collect();
+            let config = &self.experiment.runs[index].variant.config;
+            let share = self.grant.share(config, parallel, self.twins.len());
+            let running = self.workers.values().map(|worker| worker.share);
+            let shares: Vec<_> = running.chain([share]).collect();
             if !self.grant.holds(&shares, parallel) {
                 break;
             }
@@ -166,19 +162,17 @@ impl<'a> Runner<'a> {
             self.locked.push(index);
             return Ok(());
         };
-        if let Some(result) = folder
-            .result()
-            .filter(|result| result.status != RunStatus::Failed)
-        {
+        let earlier = folder.result();
+        if let Some(result) = earlier.filter(|result| result.status != RunStatus::Failed) {
             self.count(run, &result);
             // A kill may have come between the result and this.
             return folder.remove_work();
         }
         let config = self.grant.complete(&run.variant.config, share);
-        let mut worker = Worker::new(run, &config, share, &self.machine, folder, log);
-        worker.folder.remove_result()?;
-        let started = worker.start(index, self.exits.clone());
-        started.map_err(|error| ExperimentError::Fault(format!("cannot start a run: {error}")))?;
+        let order = Order::new(run, config, &self.machine, folder);
+        order.folder.remove_result()?;
+        let worker = Worker::start(order, share, log, index, self.exits.clone())
+            .map_err(|error| ExperimentError::Fault(format!("cannot start a run: {error}")))?;
         self.workers.insert(index, worker);
         Ok(())
     }
@@ -187,7 +181,7 @@ impl<'a> Runner<'a> {
         let Some(worker) = self.workers.remove(&index) else {
             return Ok(());
         };
-        let result = match worker.folder.result() {
+        let result = match worker.order.folder.result() {
             Some(result) => result,
             None if is_stopping || self.is_about_to_stop() => return Ok(()),
             None => worker.record_failure(&exit)?,

@@ -129,13 +129,10 @@ fn answer(program: &str, mut command: Command) -> Result<String> {
     }
     let complaints = String::from_utf8_lossy(&output.stderr);
     let complaints = complaints.replace(&format!("{program}: error: "), "");
-    Err(failed(
-        program,
-        match complaints.trim() {
-            "" => output.status.to_string(),
-            lines => lines.replace('\n', "; "),
-        },
-    ))
+    Err(match complaints.trim() {
+        "" => failed(program, output.status),
+        lines => failed(program, lines.replace('\n', "; ")),
+    })
 }
 
 fn failed(program: &str, why: impl Display) -> ExperimentError {

@@ -31,11 +31,8 @@ impl Request {
         }
         let threads = runs().filter_map(|run| run.variant.config.threads).max();
         settings.cores = settings.cores.or(NonZeroUsize::new(threads.unwrap_or(1)));
-        if !settings
-            .options
-            .iter()
-            .any(|option| option.0.starts_with("--mem-per"))
-        {
+        let mut options = settings.options.iter();
+        if !options.any(|option| option.0.starts_with("--mem-per")) {
             let memory = runs().filter_map(|run| run.variant.config.memory).max();
             let with_cache =
                 |size: Size| Size::from_bytes(size.bytes().saturating_add(size.bytes() / 3));
@@ -43,16 +40,13 @@ impl Request {
         }
 
         let max_tasks = commands::array_limit().unwrap_or(usize::MAX);
-        let limits = indexes
-            .iter()
-            .zip(runs())
-            .map(|(&index, run)| (index, run.time_limit()));
+        let limits = indexes.iter().copied().zip(runs().map(Run::time_limit));
         let tasks = deal(limits.collect(), max_tasks.min(settings.max_tasks.get()));
         Ok(Some(Self { settings, tasks }))
     }
 }
 
-fn check_fit(run: &Run, settings: &Settings) -> std::result::Result<(), String> {
+fn check_fit(run: &Run, settings: &Settings) -> Result<(), String> {
     let config = &run.variant.config;
     if let (Some(threads), Some(cores)) = (config.threads, settings.cores)
         && threads > cores.get()
@@ -99,12 +93,8 @@ mod tests {
     #[test]
     fn long_runs_are_spread_over_the_tasks() {
         let limits = [None, Some(1), Some(900), Some(1), Some(1)];
-        let runs = Vec::from_iter(
-            limits
-                .map(|limit| limit.map(Duration::from_secs))
-                .into_iter()
-                .enumerate(),
-        );
+        let limits = limits.map(|limit| limit.map(Duration::from_secs));
+        let runs = Vec::from_iter(limits.into_iter().enumerate());
         assert_eq!(deal(runs.clone(), 2), [vec![0, 1, 4], vec![2, 3]]);
         assert_eq!(deal(runs, 1000), [[0], [2], [1], [3], [4]]);
     }

@@ -3,16 +3,16 @@
 //! It is complete before `sbatch` is called, and holds a job name that nothing else has. So after
 //! a crash at any point, `squeue` tells whether the array was sent.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::pinned::Plan;
 use super::{ExperimentError, Request, Result};
+use crate::app::experiment::disk::{open_lock, read, remove};
 use crate::app::experiment::folder::RunFolder;
 use crate::app::experiment::{Experiment, RunState, identity};
 use crate::store::filesystem;
@@ -44,16 +44,12 @@ struct Record {
     tasks: Vec<Vec<String>>,
 }
 
-/// Waits for the turn to submit. The file is opened for writing, as NFS demands.
+/// Waits for the turn to submit.
 pub fn lock(dir: &Path) -> Result<File> {
     let path = dir.join(SUBMISSIONS).join(LOCK);
     let lock = || {
         fs::create_dir_all(dir.join(SUBMISSIONS))?;
-        let file = OpenOptions::new()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(&path)?;
+        let file = open_lock(&path)?;
         file.lock().map(|()| file)
     };
     lock().map_err(ExperimentError::io("lock", &path))
@@ -87,24 +83,10 @@ impl Submission {
         let unique = format!("{dir:?} {:?} {}", SystemTime::now(), std::process::id());
         let token = &identity::key([unique])[..TOKEN_DIGITS];
         // squeue would split the name at a comma.
-        let plain = |letter: char| {
-            if letter.is_ascii_alphanumeric() {
-                letter
-            } else {
-                '_'
-            }
-        };
-        let name: String = experiment
-            .name
-            .chars()
-            .take(NAME_LETTERS)
-            .map(plain)
-            .collect();
-        let ids = |task: &Vec<usize>| {
-            task.iter()
-                .map(|&run| experiment.runs[run].id.clone())
-                .collect()
-        };
+        let name: String = experiment.name.chars().take(NAME_LETTERS).collect();
+        let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let id = |&run: &usize| experiment.runs[run].id.clone();
+        let ids = |task: &Vec<usize>| task.iter().map(id).collect();
         let number = folders(&dir)?.len() + 1;
         Ok(Self {
             folder: dir.join(SUBMISSIONS).join(format!("{number}-{token}")),
@@ -171,32 +153,23 @@ impl Submission {
 
     /// For one that has left the queue. Its script and logs stay.
     pub fn retire(&self) -> Result<()> {
-        for path in [BINARY, PLAN, RECORD].map(|name| self.folder.join(name)) {
-            match fs::remove_file(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                removed => removed.map_err(ExperimentError::io("remove", &path))?,
-            }
-        }
-        Ok(())
+        let mut paths = [BINARY, PLAN, RECORD].into_iter();
+        paths.try_for_each(|name| remove(&self.folder.join(name)))
     }
 }
 
 fn folders(dir: &Path) -> Result<Vec<PathBuf>> {
     let path = dir.join(SUBMISSIONS);
-    let list = || {
-        fs::read_dir(&path)?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<io::Result<Vec<_>>>()
-    };
-    match list() {
-        Ok(paths) => Ok(paths.into_iter().filter(|path| path.is_dir()).collect()),
+    let list = fs::read_dir(&path).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
+    match list {
+        Ok(all) => Ok(all
+            .iter()
+            .map(DirEntry::path)
+            .filter(|it| it.is_dir())
+            .collect()),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         Err(error) => Err(ExperimentError::io("read", &path)(error)),
     }
-}
-
-fn read<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
-    Ok(serde_json::from_slice(&fs::read(path)?)?)
 }
 
 fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -139,7 +139,7 @@ fn grant(number: impl Fn(&str) -> Option<usize>) -> Grant {
     grant
 }
 
-fn make_scratch(scratch: &Scratch) -> std::result::Result<PathBuf, String> {
+fn make_scratch(scratch: &Scratch) -> Result<PathBuf, String> {
     let path = scratch.expand(|name| env::var_os(name))?;
     fs::create_dir_all(&path)
         .map_err(|error| format!("cannot create {}: {error}", path.display()))?;

@@ -65,17 +65,12 @@ fn kill_children() {
     let Ok(mut system) = System::new() else {
         return;
     };
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::All,
-        false,
-        ProcessRefreshKind::nothing().without_tasks(),
-    );
+    let details = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, false, details);
     let own = sysinfo::Pid::from_u32(std::process::id());
-    for child in system
-        .processes()
-        .values()
-        .filter(|found| found.parent() == Some(own) && found.thread_kind().is_none())
-    {
-        let _ = child.kill();
+    for found in system.processes().values() {
+        if found.parent() == Some(own) && found.thread_kind().is_none() {
+            let _ = found.kill();
+        }
     }
 }

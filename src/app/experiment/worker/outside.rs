@@ -10,14 +10,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::family::Family;
-use super::{Order, note_solution};
-use crate::app::experiment::folder::RunFolder;
+use super::order::Order;
 use crate::app::experiment::outside::{LEVEL_FILE, Outside};
 use crate::app::experiment::result::{RunResult, RunStatus};
 use crate::app::experiment::usage::Usage;
 use crate::app::experiment::{ExperimentError, Result, outside};
-use crate::config::Config;
-use crate::format::parse_lurd;
+use crate::format::replay_lurd;
+use crate::job::Source;
 use crate::level::{Level, Solution};
 use crate::solver::Limit;
 use crate::store::filesystem;
@@ -42,11 +41,11 @@ pub fn run(
     order: &Order,
     solver: &Outside,
     text: &str,
-    config: &Config,
-    folder: &RunFolder,
+    source: &Source,
     stop: &AtomicBool,
 ) -> Result<()> {
-    let entry = super::source(text)?.entries(None).next().transpose()?;
+    let Order { config, folder, .. } = order;
+    let entry = source.entries(None).next().transpose()?;
     let level = entry.and_then(|entry| entry.level.ok());
     let level =
         level.ok_or_else(|| ExperimentError::Fault("the level's copy cannot be read".into()))?;
@@ -68,9 +67,8 @@ pub fn run(
         return Ok(());
     };
     let result = judge(order, solver, &level, &place, &ending);
-    folder.write_result(
-        &result.unwrap_or_else(|why| order.refusal(RunStatus::Failed, ending.usage, why)),
-    )
+    let failure = |why| order.refusal(RunStatus::Failed, ending.usage, why);
+    folder.write_result(&result.unwrap_or_else(failure))
 }
 
 /// `None` if the run was interrupted.
@@ -105,7 +103,7 @@ fn judge(
     level: &Level,
     place: &Path,
     ending: &Ending,
-) -> std::result::Result<RunResult, String> {
+) -> Result<RunResult, String> {
     let text = answer_text(solver, place)
         .map_err(|error| format!("cannot read the solver's answer: {error}"))?;
     let solution = match find_solution(solver, &text, level) {
@@ -113,11 +111,8 @@ fn judge(
         Err(_) if ending.status.is_none() => None,
         found => found?,
     };
-    let unsolvable = solver
-        .unsolvable
-        .as_deref()
-        .map(outside::pattern)
-        .transpose()?;
+    let unsolvable = solver.unsolvable.as_deref().map(outside::pattern);
+    let is_unsolvable = unsolvable.transpose()?.is_some_and(|it| it.is_match(&text));
     let crash = ending.status.filter(|status| status.signal().is_some());
     let refusal = ending.status.filter(|status| !status.success());
     let status = match (&solution, crash, refusal) {
@@ -125,13 +120,12 @@ fn judge(
         (Some(_), None, _) => RunStatus::Solved,
         (Some(_), Some(_), _) if ending.is_late => RunStatus::Solved,
         (None, ..) if ending.is_late => RunStatus::Stopped,
-        (None, None, _) if unsolvable.is_some_and(|pattern| pattern.is_match(&text)) => {
-            RunStatus::Unsolvable
-        }
+        (None, None, _) if is_unsolvable => RunStatus::Unsolvable,
         (_, Some(status), _) | (_, _, Some(status)) => {
+            let output = place.join(OUTPUT_FILE);
             return Err(format!(
                 "the solver ended with {status}; see {}",
-                place.join(OUTPUT_FILE).display()
+                output.display()
             ));
         }
         (None, None, None) => RunStatus::Stopped,
@@ -139,7 +133,7 @@ fn judge(
     let mut result = order.result(status, ending.usage);
     result.stop = ending.is_late.then_some(Limit::Time);
     if let Some(solution) = &solution {
-        note_solution(&mut result, solution, solver.objective());
+        result.note_solution(solution, solver.objective());
     }
     if status == RunStatus::Optimal {
         result.lower_bound = result.length.unwrap_or(0);
@@ -148,40 +142,26 @@ fn judge(
 }
 
 /// The last match counts: its first group, or else all of it.
-fn find_solution(
-    solver: &Outside,
-    text: &str,
-    level: &Level,
-) -> std::result::Result<Option<Solution>, String> {
+fn find_solution(solver: &Outside, text: &str, level: &Level) -> Result<Option<Solution>, String> {
     let pattern = outside::pattern(&solver.solution)?;
     let found = pattern
         .captures_iter(text)
         .filter_map(|found| found.get(1).or(found.get(0)));
     // A pattern such as `[lurd]*` also matches nothing, everywhere.
-    let Some(moves) = found
-        .filter(|moves| level.is_solved() || !moves.as_str().trim().is_empty())
-        .last()
-    else {
-        return Ok(None);
-    };
-    let wrong = |why: String| format!("the solver's solution does not replay: {why}");
-    let steps = parse_lurd(moves.as_str()).map_err(|why| wrong(why.to_string()))?;
-    level
-        .replay(steps)
-        .map(Some)
-        .map_err(|why| wrong(why.to_string()))
+    let found = found.filter(|moves| level.is_solved() || !moves.as_str().trim().is_empty());
+    let replayed = found.last().map(|moves| replay_lurd(level, moves.as_str()));
+    replayed
+        .transpose()
+        .map_err(|why| format!("the solver's solution does not replay: {why}"))
 }
 
 fn answer_text(solver: &Outside, place: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    for path in answer_files(solver, place)?
-        .iter()
-        .filter(|path| path.is_file())
-    {
+    let paths = answer_files(solver, place)?;
+    for path in paths.iter().filter(|path| path.is_file()) {
         let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start(
-            file.metadata()?.len().saturating_sub(MAX_TEXT_BYTES),
-        ))?;
+        let start = file.metadata()?.len().saturating_sub(MAX_TEXT_BYTES);
+        file.seek(SeekFrom::Start(start))?;
         file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
     }
     Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))
@@ -195,11 +175,8 @@ fn answer_files(solver: &Outside, place: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(place)? {
         let name = entry?.file_name();
-        if name
-            .to_string_lossy()
-            .strip_prefix(start)
-            .is_some_and(|rest| rest.ends_with(end))
-        {
+        let text = name.to_string_lossy();
+        if text.strip_prefix(start).is_some_and(|it| it.ends_with(end)) {
             files.push(place.join(name));
         }
     }

@@ -4,13 +4,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::{Order, note_solution};
+use super::order::Order;
 use crate::app::experiment::Result;
 use crate::app::experiment::folder::RunFolder;
 use crate::app::experiment::result::{RunResult, RunStatus};
 use crate::app::experiment::usage::Usage;
 use crate::board::PerSide;
-use crate::config::Config;
 use crate::format::Entry;
 use crate::job::{Job, Observer, Progress, Record, Source, priority};
 use crate::solver::{Answer, JobError, Limit, Outcome, machine};
@@ -24,36 +23,22 @@ struct Watcher<'a> {
     started: Instant,
     noted: crossbeam::atomic::AtomicCell<Instant>,
     /// The answer, or why the level is invalid under these settings.
-    ending: OnceLock<std::result::Result<Answer, String>>,
+    ending: OnceLock<Result<Answer, String>>,
 }
 
-pub fn run(
-    order: &Order,
-    source: Source,
-    config: Config,
-    folder: &RunFolder,
-    stop: &AtomicBool,
-) -> Result<()> {
+pub fn run(order: &Order, source: Source, stop: &AtomicBool) -> Result<()> {
+    let (config, folder) = (order.config.clone(), &order.folder);
     let started = Instant::now();
     let mut job = Job::start_until_finished(source, config, &folder.job(), order.has_failed)?;
-    let earlier = job
-        .record(ONLY_LEVEL)?
-        .map_or_else(Usage::default, |record| {
-            let noted = folder.usage();
-            Usage {
-                wall_seconds: record.seconds,
-                resumes: noted.resumes + 1,
-                ..noted
-            }
-        });
+    let mut earlier = Usage::default();
+    if let Some(record) = job.record(ONLY_LEVEL)? {
+        earlier = folder.usage();
+        earlier.wall_seconds = record.seconds;
+        earlier.resumes += 1;
+    }
     let spent = Duration::try_from_secs_f64(earlier.wall_seconds).unwrap_or_default();
-    job.config.time_limit = job
-        .config
-        .time_limit
-        .total()
-        .map(|limit| limit.saturating_sub(spent))
-        .into_iter()
-        .collect();
+    let limit = job.config.time_limit.total().into_iter();
+    job.config.time_limit = limit.map(|limit| limit.saturating_sub(spent)).collect();
     priority::apply(job.config.priority);
     machine::return_freed_memory();
 
@@ -68,13 +53,9 @@ pub fn run(
     // The result must be safe before the job's folder goes.
     let ending = job.run(&watcher, stop, || {
         let result = match watcher.ending.get() {
-            Some(Ok(answer)) if answer.outcome.limit() != Some(Limit::Signal) => result(
-                order,
-                &job.config,
-                answer,
-                job.record(ONLY_LEVEL)?,
-                watcher.usage(),
-            ),
+            Some(Ok(answer)) if answer.outcome.limit() != Some(Limit::Signal) => {
+                result(order, answer, job.record(ONLY_LEVEL)?, watcher.usage())
+            }
             Some(Err(why)) => order.refusal(RunStatus::Invalid, watcher.usage(), why.clone()),
             _ => return Ok(()),
         };
@@ -92,13 +73,7 @@ pub fn run(
     ending.error.map_or(noted, |error| Err(error.into()))
 }
 
-fn result(
-    order: &Order,
-    config: &Config,
-    answer: &Answer,
-    record: Option<Record>,
-    usage: Usage,
-) -> RunResult {
+fn result(order: &Order, answer: &Answer, record: Option<Record>, usage: Usage) -> RunResult {
     let status = match answer.outcome {
         Outcome::Optimal(_) => RunStatus::Optimal,
         Outcome::Solved(..) => RunStatus::Solved,
@@ -113,18 +88,13 @@ fn result(
         ..order.result(status, usage)
     };
     if let Some(solution) = answer.outcome.solution() {
-        note_solution(&mut result, solution, config.objective);
+        result.note_solution(solution, order.config.objective);
     }
     if let Some(record) = record {
         let sides = &record.search.sides;
         result.expanded = Some(PerSide::from_fn(|side| sides[side].expanded));
-        result.layers = PerSide::from_fn(|side| {
-            sides[side]
-                .layers
-                .iter()
-                .map(|layer| layer.states)
-                .collect()
-        });
+        let sizes = |side| sides[side].layers.iter().map(|it| it.states).collect();
+        result.layers = PerSide::from_fn(sizes);
         result.peak_disk_bytes = Some(record.peak_disk_bytes);
         result.bytes_written = Some(record.bytes_written);
         result.bounds = record.bounds;
@@ -140,16 +110,8 @@ impl Watcher<'_> {
 
 impl Observer for Watcher<'_> {
     fn level_ended(&self, entry: &Entry, answer: Option<&Answer>) {
-        let why_invalid = || {
-            entry
-                .level
-                .as_ref()
-                .err()
-                .map(ToString::to_string)
-                .unwrap_or_default()
-        };
-        self.ending
-            .get_or_init(|| answer.cloned().ok_or_else(why_invalid));
+        let why_invalid = || entry.error().unwrap_or_default();
+        let _ = self.ending.set(answer.cloned().ok_or_else(why_invalid));
     }
 
     /// Notes the usage now and then, since a kill leaves no time for it.

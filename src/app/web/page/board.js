@@ -6,8 +6,8 @@ import { heightOf, toDrawing } from "./level.js";
 /** @typedef {{walk?: number[], box?: number, letter?: string, dead?: number[], cursor?: number}} Marks */
 
 export const canvas = find("board", HTMLCanvasElement);
-const [LEAST_SIZE, MOST_SIZE, MOST_PIXELS] = [8, 48, 4096];
-let size = MOST_SIZE;
+const [MIN_SIZE, MAX_SIZE, MAX_PIXELS] = [8, 48, 4096];
+let size = MAX_SIZE;
 
 /**
  * The square under the pointer, or -1.
@@ -80,8 +80,8 @@ export function draw(level, marks) {
 function prepare(level) {
   const height = heightOf(level);
   const fitting = Math.min((element("frame").clientWidth - 16) / level.width, (innerHeight * 0.55) / height);
-  size = Math.floor(Math.min(Math.max(fitting, LEAST_SIZE), MOST_SIZE));
-  const scale = Math.min(devicePixelRatio, MOST_PIXELS / (size * Math.max(level.width, height)));
+  size = Math.floor(Math.min(Math.max(fitting, MIN_SIZE), MAX_SIZE));
+  const scale = Math.min(devicePixelRatio, MAX_PIXELS / (size * Math.max(level.width, height)));
   Object.assign(canvas, { width: level.width * size * scale, height: height * size * scale });
   Object.assign(canvas.style, { width: `${level.width * size}px`, height: `${height * size}px` });
   const pen = canvas.getContext("2d");

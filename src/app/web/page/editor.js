@@ -8,7 +8,7 @@ import { modes, redraw, setLevel, stage } from "./stage.js";
 
 /** @typedef {import("./level.js").Level} Level */
 
-const MOST_UNDOS = 200;
+const MAX_UNDOS = 200;
 /** Files use it for a piece without a number. */
 const OLD_UNNUMBERED = 99;
 /** @type {Level[]} */
@@ -18,7 +18,7 @@ let cursor = 0;
 /** Keeps the level in hand for Undo. */
 export function remember() {
   if (earlier.at(-1) !== stage.level && stage.level.squares.length > 1) earlier.push(stage.level);
-  if (earlier.length > MOST_UNDOS) earlier.shift();
+  if (earlier.length > MAX_UNDOS) earlier.shift();
 }
 
 function undo() {

@@ -12,7 +12,7 @@ import { showSolution } from "./viewer.js";
  *   level: import("./api.js").Drawing | null, solution: import("./api.js").Solution | null}} Item
  */
 
-const MOST_FILE_BYTES = 4 << 20;
+const MAX_FILE_BYTES = 4 << 20;
 /** @type {Item[]} */
 let items = [];
 
@@ -38,7 +38,7 @@ function takeSelected() {
 /** @param {Blob | undefined} file */
 async function open(file) {
   if (!file) return;
-  if (file.size > MOST_FILE_BYTES) throw new Error("A file may have 4 MiB at most.");
+  if (file.size > MAX_FILE_BYTES) throw new Error("A file may have 4 MiB at most.");
   offer(await ask("open", file));
   select("pack").selectedIndex = -1;
   takeSelected();

@@ -1,20 +1,27 @@
 //! `report.html`: one file with no script, which loads nothing.
 
-mod setup;
-
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::figures::{CloseUp, Figure};
+use super::disagreement::Disagreement;
+use super::figures::{CloseUp, Figure, Figures};
+use super::provenance::{Provenance, Settings};
+use super::summary::{Summary, Totals};
 use super::words::{self, counted};
-use super::{Disagreement, Report, Run, Summary, Totals};
-use crate::app::experiment::result::{Results, RunStatus};
+use crate::app::experiment::result::{EndedRun, Results, RunStatus};
 
 const MAX_LISTED: usize = 25;
 const MAX_VARIANTS: usize = 200;
+/// Of a key whose value differs among a variant's runs.
+const MAX_VALUES: usize = 3;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
-pub fn html(report: &Report) -> String {
-    let name = words::name(&report.results.name);
+pub fn html(
+    results: &Results,
+    summary: &Summary,
+    found: &[Disagreement],
+    plots: &Figures,
+) -> String {
+    let name = words::name(&results.name);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -27,13 +34,13 @@ pub fn html(report: &Report) -> String {
             }
             body {
                 h1 { (name) }
-                (disagreements(&report.disagreements))
-                (extent(&report.summary))
-                (variants(&report.summary))
-                (figures(&report.figures.overview))
-                (failures(report.results))
-                (close_ups(&report.figures.close_ups))
-                (setup::section(report.results))
+                (disagreements(found))
+                (extent(summary))
+                (variants(summary))
+                (figures(&plots.overview))
+                (failures(results))
+                (close_ups(&plots.close_ups))
+                (setup(results))
             }
         }
     };
@@ -131,8 +138,8 @@ fn figures(figures: &[Figure]) -> Markup {
 /// Lists every repeat, since a median can hide one that failed.
 fn failures(results: &Results) -> Markup {
     let went_wrong =
-        |run: &Run| matches!(run.result.status, RunStatus::Failed | RunStatus::Invalid);
-    let mut runs: Vec<_> = Run::all(results).filter(went_wrong).collect();
+        |run: &EndedRun| matches!(run.result.status, RunStatus::Failed | RunStatus::Invalid);
+    let mut runs: Vec<_> = results.ended().filter(went_wrong).collect();
     runs.sort_by_key(|run| run.result.status == RunStatus::Invalid);
     html! {
         @if !runs.is_empty() {
@@ -140,13 +147,13 @@ fn failures(results: &Results) -> Markup {
             div.wide {
                 table {
                     tr { th { "level" } th { "variant" } th { "run" } th { "error" } }
-                    @for Run { row, result } in runs.iter().take(MAX_LISTED) {
+                    @for EndedRun { row, result } in runs.iter().take(MAX_LISTED) {
                         tr {
                             td { (words::level(row)) }
                             td { (words::name(&row.variant)) }
                             td { code { (words::name(&row.id)) } }
                             td {
-                                (words::keyword(&result.status))
+                                (result.status.name())
                                 @if let Some(error) = &result.error {
                                     ": " (words::clipped(error, words::SENTENCE))
                                 }
@@ -166,15 +173,69 @@ fn close_ups(close_ups: &[CloseUp]) -> Markup {
             h2 { "Single runs" }
             p.note { "The longest proofs, then the longest searches that ended without one." }
         }
-        @for CloseUp { run: Run { row, result }, figures: plots } in close_ups {
+        @for CloseUp { run: EndedRun { row, result }, figures: plots } in close_ups {
             h3 { (words::level(row)) " with " (words::name(&row.variant)) }
             p.note {
-                (words::keyword(&result.status)) " after " (words::seconds(result.wall_seconds))
+                (result.status.name()) " after " (words::seconds(result.wall_seconds))
                 @if let Some(limit) = result.stop { ", limited by " (words::keyword(&limit)) }
                 @if let Some(length) = result.length { "; length " (length) }
                 @if result.status != RunStatus::Unsolvable { "; lower bound " (result.lower_bound) }
             }
             (figures(plots))
+        }
+    }
+}
+
+/// Machines, versions and settings.
+fn setup(results: &Results) -> Markup {
+    let found = Provenance::of(results);
+    html! {
+        @if !found.machines.is_empty() {
+            h2 { "Machines and versions" }
+            ul {
+                @for (machine, used) in found.machines.iter().take(MAX_LISTED) {
+                    li {
+                        (machine) ": " (counted(used.runs, "run"))
+                        " on " (counted(used.hosts.len(), "host"))
+                    }
+                }
+            }
+            (left_out(found.machines.len(), MAX_LISTED))
+            ul {
+                @for (version, &runs) in found.versions.iter().take(MAX_LISTED) {
+                    li { "Version " (version) ": " (counted(runs, "run")) }
+                }
+            }
+            (left_out(found.versions.len(), MAX_LISTED))
+            h2 { "Settings" }
+            table.settings {
+                @if !found.shared_settings.is_empty() {
+                    tr { th scope="row" { em { "all variants" } } (cell(&found.shared_settings)) }
+                }
+                @for (name, own) in found.variants.iter().take(MAX_VARIANTS) {
+                    tr { th scope="row" { (words::name(name)) } (cell(own)) }
+                }
+            }
+            (left_out(found.variants.len(), MAX_VARIANTS))
+        }
+    }
+}
+
+fn cell(settings: &Settings) -> Markup {
+    html! {
+        td {
+            @if settings.is_empty() { "–" }
+            @for (key, values) in settings {
+                code {
+                    (words::name(key)) "="
+                    @for (index, value) in values.iter().take(MAX_VALUES).enumerate() {
+                        @if index > 0 { " or " }
+                        (words::clipped(value, words::SENTENCE))
+                    }
+                    @if values.len() > MAX_VALUES { " or …" }
+                }
+                " "
+            }
         }
     }
 }

@@ -31,12 +31,8 @@ pub fn coverage(bars: &[Coverage], levels: usize) -> Drawn {
                 0 => format!("{} of {levels}", bar.proved),
                 solved => format!("{} + {solved} of {levels}", bar.proved),
             };
-            label(
-                canvas,
-                &words::clipped(bar.name, NAME),
-                (MARGIN, top + 14),
-                HPos::Left,
-            )?;
+            let name = words::clipped(bar.name, NAME);
+            label(canvas, &name, (MARGIN, top + 14), HPos::Left)?;
             label(canvas, &counts, (right, top + 14), HPos::Right)?;
             let parts = [
                 (0, levels, INK.mix(0.15).filled()),
@@ -44,10 +40,8 @@ pub fn coverage(bars: &[Coverage], levels: usize) -> Drawn {
                 (bar.proved, bar.proved + bar.solved, colour.into()),
             ];
             for (from, to, style) in parts.into_iter().filter(|(from, to, _)| from < to) {
-                canvas.draw(&Rectangle::new(
-                    [(x(from), top + 26), (x(to), top + 42)],
-                    style,
-                ))?;
+                let corners = [(x(from), top + 26), (x(to), top + 42)];
+                canvas.draw(&Rectangle::new(corners, style))?;
             }
         }
         Ok(())

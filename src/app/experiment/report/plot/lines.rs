@@ -1,5 +1,6 @@
 //! Plots of a few lines, with a key below them.
 
+use itertools::Itertools;
 use plotters::prelude::Ranged;
 use plotters::style::text_anchor::HPos;
 
@@ -20,12 +21,8 @@ pub fn proved_by_time(variants: &[(&str, Vec<f64>)]) -> Drawn {
     let x = Axis::log_seconds(variants.iter().flat_map(|(_, times)| times).copied());
     let end = x.range().end;
     let lines = variants.iter().map(|(name, times)| {
-        let mut times = times.clone();
-        times.sort_by(f64::total_cmp);
-        let counts = times
-            .into_iter()
-            .zip(1..)
-            .map(|(time, count)| (time, f64::from(count)));
+        let times = times.iter().copied().sorted_by(f64::total_cmp);
+        let counts = times.zip((1..).map(f64::from));
         (*name, steps([(0.0, 0.0)].into_iter().chain(counts), end))
     });
     let lines: Vec<_> = lines.collect();
@@ -38,12 +35,8 @@ pub fn layers(forward: &[u64], backward: &[u64]) -> Drawn {
     let sides = [("forward", forward), ("backward", backward)];
     let lines = sides.map(|(name, sizes)| {
         let points = sizes.iter().enumerate().filter(|&(_, &size)| size > 0);
-        (
-            name,
-            points
-                .map(|(depth, &size)| (depth as f64, size as f64))
-                .collect(),
-        )
+        let points = points.map(|(depth, &size)| (depth as f64, size as f64));
+        (name, points.collect())
     });
     let x = Axis::counts(forward.len().max(backward.len()) as f64 - 1.0);
     let y = Axis::log_counts(highest(&lines));
@@ -126,7 +119,7 @@ fn thinned(pixels: &[Pixel]) -> Vec<Pixel> {
 fn places_for_marks(pixels: &[Pixel], offset: i32) -> Vec<Pixel> {
     let mut places = Vec::new();
     let mut x = pixels.first().map_or(0, |first| first.0) + offset;
-    for (&(left, from), &(right, to)) in pixels.iter().zip(pixels.iter().skip(1)) {
+    for (&(left, from), &(right, to)) in pixels.iter().tuple_windows() {
         while left < right && x < right {
             places.push((x, from + (to - from) * (x - left) / (right - left)));
             x += PIXELS_BETWEEN_MARKS;

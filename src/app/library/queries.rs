@@ -2,7 +2,6 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
-use super::Library;
 use crate::job::Bound;
 use crate::job::builds::Builds;
 
@@ -10,6 +9,8 @@ use crate::job::builds::Builds;
 pub(super) const APPLICATION_ID: i64 = 0x536F_6B6F;
 pub(super) const SCHEMA_VERSION: i64 = 1;
 pub(super) const KEPT_AT_FIRST: u32 = 3;
+/// The most solutions that may be kept in a category.
+pub const MAX_KEPT: u32 = 100;
 
 const SCHEMA: &str = "
 CREATE TABLE levels (
@@ -50,9 +51,9 @@ pub(super) struct BoundRow {
 }
 
 /// Within a transaction.
-pub(super) struct Tables<'a>(pub &'a Connection);
+pub(super) struct Queries<'a>(pub &'a Connection);
 
-impl Tables<'_> {
+impl Queries<'_> {
     pub fn create(&self) -> Result<()> {
         self.0.execute_batch(&format!(
             "{SCHEMA} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
@@ -151,7 +152,7 @@ impl Tables<'_> {
     pub fn kept(&self) -> Result<u32> {
         let query = "SELECT value FROM settings WHERE name = 'keep'";
         let kept: Option<u32> = self.0.query_row(query, [], |row| row.get(0)).optional()?;
-        Ok(kept.unwrap_or(KEPT_AT_FIRST).clamp(1, Library::MAX_KEPT))
+        Ok(kept.unwrap_or(KEPT_AT_FIRST).clamp(1, MAX_KEPT))
     }
 
     pub fn set_kept(&self, kept: u32) -> Result<()> {
