@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -227,25 +227,6 @@ fn open_borders_and_decoration_survive() {
     assert_eq!(search(&level, &state), line);
 }
 
-/// For each level of `collection`, whether a warning fires along its hint, if there is one.
-fn survey(collection: Collection, time: Duration) -> Vec<Option<bool>> {
-    let judge = |level: Level| {
-        let started = Instant::now();
-        match hint_by_search(&level, &start(&level), time, &AtomicBool::new(false)) {
-            Hint::Line { steps, .. } => {
-                let is_in_time = started.elapsed() <= time;
-                let warns = warns_along(&level, steps);
-                (is_in_time || warns).then_some(warns)
-            }
-            Hint::Lost | Hint::Nothing => None,
-        }
-    };
-    collection
-        .filter_map(|entry| entry.unwrap().level.ok())
-        .map(judge)
-        .collect()
-}
-
 #[test]
 fn no_warning_fires_along_solutions_of_shipped_levels() {
     let files = [
@@ -290,19 +271,18 @@ fn a_cancelled_search_claims_nothing() {
     );
 }
 
+/// How soon they come is for `scripts/time_play.py` to measure.
 #[test]
-#[ignore = "measures the collection that SOKODEEP_LEVELS names"]
-fn hints_within_a_second() {
-    let path = std::env::var_os("SOKODEEP_LEVELS").expect("SOKODEEP_LEVELS names a collection");
-    let results = survey(
-        Collection::open(path.as_ref()).unwrap(),
-        Duration::from_secs(1),
-    );
-    let lines = results.iter().flatten().count();
-    let warned = results.iter().flatten().filter(|&&warns| warns).count();
-    println!(
-        "{lines} of {} levels have a line within 1 s; {warned} lines have a warning",
-        results.len()
-    );
-    assert_eq!(warned, 0);
+fn each_starter_level_gets_an_optimal_hint_along_which_no_warning_fires() {
+    let file = include_str!("../../../levels/starter.xsb").as_bytes();
+    let mut pushes = Vec::new();
+    for entry in Collection::from_reader("starter", file) {
+        let level = entry.unwrap().level.unwrap();
+        let hint = search(&level, &start(&level));
+        let (line, is_optimal) = replayed(&level, &start(&level), hint).unwrap();
+        assert!(is_optimal, "{:?}", level.rows());
+        assert!(!warns_along(&level, line.directions()));
+        pushes.push(line.metrics().pushes);
+    }
+    assert_eq!(pushes, [3, 7, 7, 17, 6, 14, 18, 12]);
 }
