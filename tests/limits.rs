@@ -2,17 +2,15 @@
 
 mod common;
 
-use std::process::Command;
 use std::time::Duration;
 
 use common::Run;
-use common::levels::{Drawing, EASY};
+use common::levels::{DEEP, Drawing, EASY, SHOWCASE_PUSHES};
 use common::sandbox::{Sandbox, file_sizes};
 use common::usage::{Usage, measure};
 use serde_json::Value;
 
 const MIB: u64 = 1 << 20;
-const SHOWCASE_PUSHES: u64 = 119;
 
 fn solve(sandbox: &Sandbox, arguments: &str) -> (Run, Usage) {
     let command = sandbox.command(&format!("solve --json {arguments}"));
@@ -57,11 +55,13 @@ fn the_time_limit_holds_in_the_middle_of_a_layer() {
 #[test]
 fn the_time_limit_is_for_each_level_and_the_total_time_for_all() {
     let sandbox = Sandbox::new();
-    let file = sandbox.read("deep.xsb") + "\n" + EASY;
-    let run = sandbox.feed("solve - --json --config plain-bfs --time-limit 0.3s", &file);
+    let line = "solve - --json --config plain-bfs --time-limit 0.3s";
+    let run = sandbox.feed(line, &[DEEP, EASY].concat());
     let statuses = ["stopped", "stopped", "stopped", "optimal"];
     assert_eq!(run.column("status"), statuses);
-    assert!(!run.column("expanded").contains(&0.into()));
+    for result in &run.json()[..3] {
+        assert!(result["seconds"].as_f64() >= Some(0.29), "{run:?}");
+    }
 
     let run = sandbox.run("solve deep.xsb --config plain-bfs --json --total-time 0.3s");
     assert_eq!(run.column("stop"), ["time"; 3]);
@@ -151,7 +151,7 @@ fn a_stop_gives_a_true_bound_and_never_says_unsolvable() {
         for (limits, stop) in [
             ("--max-expanded 1", "work"),
             ("--max-expanded 5000", "work"),
-            ("--time-limit 1ms", "time"),
+            ("--time-limit 0.000001s", "time"),
             ("--memory 30M --disk 1K", "disk"),
         ] {
             let line = format!(
@@ -178,11 +178,9 @@ fn a_small_level_touches_no_disk() {
 fn a_search_has_more_table_files_than_it_may_open() {
     const OPEN_FILES: usize = 20;
     let sandbox = Sandbox::new();
-    let mut shell = Command::new("sh");
     let line = "solve showcase.xsb --config plain-bfs --json --memory 30M";
-    let script = format!("ulimit -n {OPEN_FILES} && exec \"$0\" {line}");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
-    let (run, usage) = measure(&sandbox, sandbox.enter(shell));
+    let command = sandbox.command_after(&format!("ulimit -n {OPEN_FILES}"), line);
+    let (run, usage) = measure(&sandbox, command);
     assert_eq!(run.only()["pushes"], SHOWCASE_PUSHES, "{}", run.stderr);
     assert!(usage.cache_files > OPEN_FILES, "{usage:?}");
     assert_eq!(sandbox.left_in_cache(), 0);
@@ -215,19 +213,17 @@ fn a_level_stops_for_disk_once_no_part_can_go_on() {
 fn a_limit_on_the_address_space_lowers_threads_and_memory() {
     let sandbox = Sandbox::new();
     for (kibibytes, memory) in [(1_024_000, "256M"), (300_000, "8G")] {
-        let mut shell = Command::new("sh");
-        let line = format!("solve deep.xsb --level 1 --json --memory {memory} --threads 16");
-        let work = "--config plain-bfs --max-expanded 1000000";
-        let script = format!("ulimit -v {kibibytes} && exec \"$0\" {line} {work}");
-        shell.args(["-c", &script, env!("CARGO_BIN_EXE_sokodeep")]);
-        stopped_by(&measure(&sandbox, sandbox.enter(shell)).0, "work");
+        let solve = "solve deep.xsb --level 1 --config plain-bfs --json --max-expanded 1000000";
+        let line = format!("{solve} --memory {memory} --threads 16");
+        let running = sandbox.start_after(&format!("ulimit -v {kibibytes}"), &line);
+        stopped_by(&running.end(), "work");
     }
 }
 
 #[test]
 fn a_resume_under_too_low_a_limit_keeps_its_layers() {
     let sandbox = Sandbox::new();
-    let solve = "solve deep.xsb --level 1 --json --job job --set finder-share=0";
+    let solve = "solve hard.xsb --json --job job --set finder-share=0";
     sandbox.run(&format!(
         "{solve} --set patience=1000000000 --max-expanded 140000"
     ));

@@ -9,11 +9,10 @@ use std::{env, fs, thread};
 
 use common::levels::EASY;
 use common::sandbox::Sandbox;
-use common::{Run, finish};
+use common::{PATIENCE, Run, finish};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-const PATIENCE: Duration = Duration::from_secs(120);
 /// Holds what a shell, `sbatch` or a pattern of log names might act on.
 const ODD_NAME: &str = "it's \"$(touch x)\" `y` %j #,;";
 const SIX_RUNS: &str = "
@@ -236,7 +235,7 @@ impl Lab {
     /// With one endless run, which is submitted to the mocks.
     fn mocked() -> Self {
         let lab = Self::new(
-            "[[set]]\nfile = 'deep.xsb'\nlevels = '3'\n[[variant]]\nname = 'endless'\nconfig = 'plain-bfs'",
+            "[[set]]\nfile = 'hard.xsb'\n[[variant]]\nname = 'endless'\nconfig = 'plain-bfs'",
         );
         lab.sandbox.write("mock", MOCK);
         // In another process, since a fork by any test would keep a file open that this one writes.
@@ -482,7 +481,7 @@ fn what_sbatch_refuses_is_shown_and_leaves_nothing_queued() {
 #[test]
 #[ignore = "needs scripts/with-slurm"]
 fn a_warned_task_resumes_from_its_checkpoint_and_a_cancelled_one_stays_away() {
-    let sets = "[[set]]\nfile = 'easy.xsb'\n[[set]]\nfile = 'deep.xsb'\nlevels = '3'\n";
+    let sets = "[[set]]\nfile = 'easy.xsb'\n[[set]]\nfile = 'hard.xsb'\n";
     let lab = Lab::on_cluster(&format!(
         "{sets}[[variant]]\nname = 'endless'\nconfig = 'plain-bfs'"
     ));

@@ -1,11 +1,10 @@
 //! `solve` beyond the fewest pushes: moves, choose-best, the pass, solved starts and `--explain`.
 
-use std::process::Stdio;
-use std::time::Duration;
-
 use crate::common::Run;
+use crate::common::job::expanded;
 use crate::common::levels::{Drawing, EASY, SOLVED};
 use crate::common::sandbox::Sandbox;
+use crate::kills::kill_to_the_end;
 use serde_json::{Value, json};
 
 /// The box can leave its goal and come back, if the player goes all the way round.
@@ -150,30 +149,19 @@ fn a_limit_during_choose_best_leaves_a_polished_solution() {
 }
 
 #[test]
-fn choose_best_is_killed_and_resumed() {
+fn choose_best_is_stopped_killed_and_resumed() {
     let sandbox = Sandbox::new();
-    stop_while_choosing(&sandbox, "");
-    let expanded = || {
-        let record = std::fs::read(sandbox.path("job/level-1/record.json")).ok()?;
-        serde_json::from_slice::<Value>(&record).unwrap()["expanded"].as_u64()
-    };
-    let mut kills = 0;
-    while let Some(before) = expanded().filter(|_| kills < 4) {
-        let mut command = sandbox.command("resume job --max-expanded none --checkpoint-every 1ms");
-        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-        while expanded() == Some(before) && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(Duration::from_micros(200));
-        }
-        child.kill().unwrap();
-        if child.wait().unwrap().code().is_some() {
-            break;
-        }
-        kills += 1;
-    }
-    assert!(kills > 0);
-    let resumed = sandbox.run("resume job --json --max-expanded none --checkpoint-every 60s");
-    assert_optimal(&resumed);
+    let proved = expanded(&stop_while_choosing(&sandbox, "").expect(4).only());
     let straight = sandbox.run("solve room.xsb --json --choose-best");
+    // These stops fall within the choice on any machine, which the kills need not.
+    for sixths in 1..=3 {
+        let limit = proved + (expanded(&straight.only()) - proved) * sixths / 6;
+        let stopped = sandbox.run(&format!("resume job --json --max-expanded {limit}"));
+        assert_eq!(stopped.expect(4).column("expanded"), [limit]);
+    }
+    let line = "resume job --json --max-expanded none --checkpoint-every 1ms";
+    let resumed = kill_to_the_end(&sandbox, |_| line.into());
+    assert_optimal(&resumed);
     let names = ["solution", "expanded"];
     assert_eq!(fields(&resumed, names), fields(&straight, names));
 }

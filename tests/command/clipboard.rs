@@ -2,13 +2,12 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::common::levels::{EASY, UNSOLVABLE};
 use crate::common::sandbox::Sandbox;
-use crate::common::{Run, finish};
+use crate::common::{Run, finish, wait_until};
 
 /// A display of a test's own. All that holds its clipboard ends with it.
 struct Display {
@@ -56,7 +55,7 @@ impl Display {
         let mut xclip = command.spawn().expect("xclip");
         write!(xclip.stdin.take().unwrap(), "{text}").unwrap();
         xclip.wait().unwrap();
-        eventually(|| self.paste() == text);
+        wait_until(|| self.paste() == text);
     }
 }
 
@@ -68,19 +67,11 @@ impl Drop for Display {
     }
 }
 
-fn eventually(holds: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60));
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
 #[test]
 fn without_a_clipboard_no_work_begins() {
     let sandbox = Sandbox::new();
     for line in [
-        "solve deep.xsb --copy --job job --time-limit 1",
+        "solve hard.xsb --copy --job job --time-limit 1",
         "optimize starter.xsb --copy",
         "solve --clipboard",
         "list --clipboard",

@@ -3,9 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use crate::workplace::{Workplace, findings, layers};
+use crate::common::job::{assert_bounds_kept, expanded, findings, layers};
+use crate::common::levels::{EASY, HARD};
+use crate::common::sandbox::Sandbox;
 
-const LEVELS: &str = "solve starter.xsb --level 7,8 --job";
+/// Only the plain search ends with the same layers after any repair.
+const LEVELS: &str = "solve starter.xsb --level 7,8 --config plain-bfs --json --job";
 const RESUME: &str = "resume hurt --max-expanded none";
 /// These are made from the other files, and no resume needs them.
 const VIEWS: [&str; 3] = ["best.sok", "record.json", "sokodeep.lock"];
@@ -37,52 +40,81 @@ impl Harm {
 }
 
 /// `whole` is finished. In `job`, level 7 is, and level 8 has stopped twice within a layer.
-fn with_jobs() -> Workplace {
-    let place = Workplace::new();
-    place.run(&format!("{LEVELS} whole")).expect(0);
+fn with_jobs() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{LEVELS} whole")).expect(0);
     for limit in [400, 600] {
-        let words = format!("{LEVELS} job --max-expanded {limit}");
-        assert_eq!(place.run(&words).column("status"), ["optimal", "stopped"]);
+        let line = format!("{LEVELS} job --max-expanded {limit}");
+        assert_eq!(sandbox.run(&line).column("status"), ["optimal", "stopped"]);
     }
-    place
+    sandbox
 }
 
-fn hurt_copy(place: &Workplace, harm: Harm, names: &[&str]) {
-    let _ = fs::remove_dir_all(place.path("hurt"));
-    place.copy("job", "hurt");
+fn hurt_copy(sandbox: &Sandbox, harm: Harm, names: &[&str]) {
+    let _ = fs::remove_dir_all(sandbox.path("hurt"));
+    sandbox.copy("job", "hurt");
     for name in names {
-        harm.apply(&place.path("hurt").join(name));
+        harm.apply(&sandbox.path("hurt").join(name));
     }
 }
 
 #[track_caller]
-fn assert_mended(place: &Workplace) {
-    place.run(RESUME).expect(0);
+fn assert_mended(sandbox: &Sandbox) {
+    sandbox.run(RESUME).expect(0);
     for level in [7, 8] {
-        let [mended, whole] = ["hurt", "whole"].map(|job| findings(&place.record(job, level)));
+        let [mended, whole] = ["hurt", "whole"].map(|job| findings(&sandbox.record(job, level)));
         assert_eq!(mended, whole);
     }
-    assert_eq!(place.read("hurt/best.sok"), place.read("whole/best.sok"));
+    assert_eq!(
+        sandbox.read("hurt/best.sok"),
+        sandbox.read("whole/best.sok")
+    );
 }
 
-fn check_every_file(harm: Harm) {
-    let place = with_jobs();
-    let files = place.files("job");
+/// Harms each file of `job` in a copy of its own, which `resume` must refuse and then repair.
+fn harm_each_file(sandbox: &Sandbox, harm: Harm, resume: &str, status: i32, check: impl Fn()) {
+    let files = sandbox.files("job");
     assert!(files.len() >= 12, "{:?}", files.keys());
     for path in files.keys() {
         let name = path.to_str().unwrap();
         println!("{name}");
-        hurt_copy(&place, harm, &[name]);
+        hurt_copy(sandbox, harm, &[name]);
         if !VIEWS.iter().any(|view| path.ends_with(view)) {
-            let before = place.files("hurt");
-            let refused = place.run(RESUME).expect(1);
+            let before = sandbox.files("hurt");
+            let refused = sandbox.run(resume).expect(1);
             refused.says(&format!("hurt/{name}: damaged"));
             refused.says("--repair");
-            assert!(refused.lines.is_empty() && place.files("hurt") == before);
-            let repaired = place.run(&format!("{RESUME} --repair")).expect(0);
+            assert!(refused.stdout.is_empty() && sandbox.files("hurt") == before);
+            let repaired = sandbox.run(&format!("{resume} --repair")).expect(status);
             repaired.says(&format!("hurt/{name}: damaged"));
         }
-        assert_mended(&place);
+        check();
+    }
+}
+
+fn check_every_file(harm: Harm) {
+    let sandbox = with_jobs();
+    harm_each_file(&sandbox, harm, RESUME, 0, || assert_mended(&sandbox));
+}
+
+#[test]
+fn the_default_search_keeps_its_bounds_and_goes_on_after_any_repair() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.xsb", &[EASY, HARD].concat());
+    // Without patience, even this little work leaves the tables of a round and of patterns.
+    let solve = "solve two.xsb --job job --set patience=0 --max-expanded 3000";
+    sandbox.run(solve).expect(4);
+    let saved = sandbox.open_record("job", 2).unwrap();
+    let goes_on = || {
+        sandbox.run("resume hurt --max-expanded 3100").expect(4);
+        sandbox.run("status hurt --check").expect(0);
+        assert_eq!(sandbox.record("hurt", 1)["solution"], "RR");
+        let later = sandbox.open_record("hurt", 2).unwrap();
+        assert_bounds_kept(&saved, &later);
+        assert_eq!(expanded(&later), 3100);
+    };
+    for harm in Harm::ALL {
+        harm_each_file(&sandbox, harm, "resume hurt --max-expanded 1", 4, goes_on);
     }
 }
 
@@ -103,53 +135,56 @@ fn any_file_missing() {
 
 #[test]
 fn a_level_that_has_lost_both_checkpoints_starts_again() {
-    let place = with_jobs();
+    let sandbox = with_jobs();
     for harm in Harm::ALL {
         let names = ["level-8/checkpoint", "level-8/checkpoint.copy"];
-        hurt_copy(&place, harm, &names);
-        place.run(RESUME).expect(1).says(names[0]);
-        let repaired = place.run(&format!("{RESUME} --repair")).expect(0);
+        hurt_copy(&sandbox, harm, &names);
+        sandbox.run(RESUME).expect(1).says(names[0]);
+        let repaired = sandbox.run(&format!("{RESUME} --repair")).expect(0);
         repaired.says("level 8 starts again");
-        assert_mended(&place);
+        assert_mended(&sandbox);
     }
 }
 
 #[test]
 fn a_job_that_has_lost_both_manifests_is_not_overwritten() {
-    let place = with_jobs();
+    let sandbox = with_jobs();
     for harm in Harm::ALL {
-        hurt_copy(&place, harm, &["manifest", "manifest.copy"]);
-        let before = place.files("hurt");
-        for words in [format!("{RESUME} --repair"), format!("{LEVELS} hurt")] {
-            place.run(&words).expect(1).says("hurt/manifest: damaged");
-            assert!(place.files("hurt") == before);
+        hurt_copy(&sandbox, harm, &["manifest", "manifest.copy"]);
+        let before = sandbox.files("hurt");
+        for line in [format!("{RESUME} --repair"), format!("{LEVELS} hurt")] {
+            sandbox.run(&line).expect(1).says("hurt/manifest: damaged");
+            assert!(sandbox.files("hurt") == before);
         }
     }
 }
 
 #[test]
 fn a_repair_keeps_the_layers_before_the_damage() {
-    let place = Workplace::new();
+    let sandbox = Sandbox::new();
     let stop_at = |limit: u64| {
-        let words = format!("solve showcase.xsb --job job --max-expanded {limit}");
-        place.run(&words).expect(4);
-        place.open_record("job", 1).unwrap()
+        let line =
+            format!("solve showcase.xsb --config plain-bfs --job job --max-expanded {limit}");
+        sandbox.run(&line).expect(4);
+        sandbox.open_record("job", 1).unwrap()
     };
     let early = stop_at(2000);
-    let early_files = place.files("job");
+    let early_files = sandbox.files("job");
     let late = stop_at(8000);
-    for name in place.files("job").keys() {
+    for name in sandbox.files("job").keys() {
         if !early_files.contains_key(name) {
-            Harm::Removed.apply(&place.path("job").join(name));
+            Harm::Removed.apply(&sandbox.path("job").join(name));
         }
     }
-    let repaired = place.run("resume job --repair --max-expanded 1").expect(4);
+    let repaired = sandbox
+        .run("resume job --repair --max-expanded 1 --json")
+        .expect(4);
     assert_eq!(
         repaired.column("lower_bound"),
         [late["lower_bound"].clone()]
     );
     let first = Path::new("level-1/00000001.table");
-    assert!(place.files("job")[first] == early_files[first]);
+    assert!(sandbox.files("job")[first] == early_files[first]);
     assert_ne!(layers(&early), layers(&late));
     assert_eq!(layers(&stop_at(8000)), layers(&late));
 }

@@ -4,8 +4,7 @@ use crate::common::levels::{EASY, HARD, INVALID, SOLVED, UNSOLVABLE};
 use crate::common::sandbox::Sandbox;
 use crate::common::terminal::stderr_on_terminal;
 
-const SHORT_SEARCH: &str =
-    "solve deep.xsb --config plain-bfs --level 1 --threads 1 --time-limit 0.8s";
+const SHORT_SEARCH: &str = "solve hard.xsb --config plain-bfs --threads 1 --time-limit 0.8s";
 
 /// Every row that was drawn, with text wrapped as a terminal of this width would.
 fn drawn_rows(screen: &str, columns: u16) -> Vec<String> {
@@ -34,7 +33,7 @@ fn a_collection_ends_with_a_summary() {
         ("Level 1 (Solved): optimal, 0 pushes", "it starts solved"),
         ("Level 2 (Unsolvable): unsolvable, proved in ", "s"),
         (
-            "Level 4 (The Ferry House): stopped by the work limit",
+            "Level 4 (The Roundhouse): stopped by the work limit",
             " pushes",
         ),
         ("Level 5 (Solved): optimal", "it starts solved"),
@@ -62,8 +61,7 @@ fn a_title_cannot_steer_the_terminal() {
     let shown = r#"a\u{1b}[2J\u{7}\u{9b}\u{202e}"{msg}\z"#;
     assert!(sandbox.run("solve easy.xsb").stdout.contains(shown));
 
-    let deep = sandbox.read("deep.xsb").replace("The Granary", title);
-    sandbox.write("deep.xsb", &marked(deep));
+    sandbox.write("hard.xsb", &marked(HARD.replace("The Roundhouse", title)));
     let screen = stderr_on_terminal(sandbox.command(SHORT_SEARCH), 100);
     assert!(screen.contains(shown), "{screen:?}");
 }
@@ -92,8 +90,8 @@ fn quiet_shows_no_progress() {
 
 #[test]
 fn away_from_a_terminal_progress_is_a_plain_line_now_and_then() {
-    let run = Sandbox::new()
-        .run("solve deep.xsb --config plain-bfs --level 1 --json --threads 1 --time-limit 3s");
+    let run =
+        Sandbox::new().run("solve hard.xsb --config plain-bfs --json --threads 1 --time-limit 3s");
     assert_eq!(run.column("stop"), ["time"]);
     assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
     assert!(!run.stderr.contains(['\x1b', '\r']));

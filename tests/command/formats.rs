@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use sokodeep::{Collection, Entry, Level};
 
-use crate::common::sokodeep;
+use crate::common::sandbox::Sandbox;
 
 const ROWS: [&str; 5] = [
     "    #####",
@@ -222,7 +222,7 @@ fn an_opening_title_is_the_files_if_levels_have_their_own_below() {
         assert_eq!(entries[0].notes, [""; 0]);
     }
     let text = format!("Title: Attic\nAuthor: Ann\n\n{}\nTitle: a", ROWS.join("\n"));
-    let slc = sokodeep(&["convert", "-", "-o", "-", "--to", "slc"], &text).stdout;
+    let slc = Sandbox::new().feed("convert - -o - --to slc", &text).stdout;
     assert!(slc.contains("<Title>Attic</Title>"), "{slc}");
     assert!(
         slc.contains(r#"<LevelCollection Copyright="Ann">"#),

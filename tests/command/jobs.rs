@@ -2,56 +2,59 @@
 
 use std::fs::{self, File};
 
-use crate::sandbox::{DEEP, Sandbox};
+use crate::common::sandbox::Sandbox;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-const LIST: &[&str] = &["jobs", "--json"];
+const LIST: &str = "jobs --json";
+const ENDLESS: &str =
+    "solve hard.xsb --config plain-bfs --level 1 --threads 1 --checkpoint-every 20ms";
 const CACHE: &str = "cache/sokodeep/jobs";
 
 /// Waits until a running job has made its folder and a checkpoint.
 fn saved_job(sandbox: &Sandbox) -> Value {
-    let job = sandbox.wait_for(LIST, |job| job["kind"] == "job" && job["running"] == true);
-    let status = ["status", job["dir"].as_str().unwrap(), "--json"];
-    sandbox.wait_for(&status, |line| {
-        line["stage"] == "searching" && line["seconds"].as_f64() > Some(0.1)
-    });
+    let job = sandbox.repeat_until(LIST, |job| job["kind"] == "job" && job["running"] == true);
+    sandbox.wait_for_work(job["dir"].as_str().unwrap(), 0);
     job
 }
 
 #[test]
 fn an_empty_cache_is_no_error_and_is_not_made() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.run(&["jobs"]).stdout.starts_with("No jobs in "));
+    assert!(sandbox.run("jobs").stdout.starts_with("No jobs in "));
     assert!(sandbox.run(LIST).json().is_empty());
-    assert_eq!(sandbox.run(&["jobs", "--remove-all"]).status, 0);
+    assert_eq!(sandbox.run("jobs --remove-all").status, 0);
     assert!(!sandbox.path("cache").exists());
 }
 
 #[test]
 fn an_interrupted_run_is_listed_resumed_and_removed() {
     let sandbox = Sandbox::new();
-    let running = sandbox.start(&[]);
+    let running = sandbox.start(ENDLESS);
     saved_job(&sandbox);
-    assert_eq!(running.end_with(Signal::INT), Some(130));
+    running.end_with(Signal::INT).expect(130);
 
     let job = &sandbox.run(LIST).json()[0];
     assert_eq!(
         (&job["file"], &job["levels"], &job["running"]),
-        (&json!(DEEP), &json!("1"), &json!(false))
+        (&json!("hard.xsb"), &json!("1"), &json!(false))
     );
     assert!(job["disk_bytes"].as_u64() > Some(0) && job["age"].is_number());
     let [name, dir, resume] = ["name", "dir", "resume"].map(|field| job[field].as_str().unwrap());
     assert!(resume.starts_with("sokodeep resume ") && resume.contains(dir));
-    assert!(sandbox.run(&["jobs"]).stdout.contains(resume));
+    assert!(sandbox.run("jobs").stdout.contains(resume));
     assert_eq!(
-        sandbox.run(&["resume", dir, "--time-limit", "10ms"]).status,
+        sandbox
+            .run(&format!("resume {dir} --max-expanded 1"))
+            .status,
         4
     );
 
     // One bad name does not save the others.
     assert_eq!(
-        sandbox.run(&["jobs", "--remove", "job-none", name]).status,
+        sandbox
+            .run(&format!("jobs --remove job-none {name}"))
+            .status,
         1
     );
     assert!(!fs::exists(dir).unwrap());
@@ -60,23 +63,19 @@ fn an_interrupted_run_is_listed_resumed_and_removed() {
 #[test]
 fn a_running_job_stays_and_a_crashed_one_goes() {
     let sandbox = Sandbox::new();
-    let running = sandbox.start(&[]);
+    let running = sandbox.start(ENDLESS);
     let job = saved_job(&sandbox);
     assert_eq!(job["resume"], Value::Null);
     let dir = job["dir"].as_str().unwrap();
-    let refused = sandbox.run(&["jobs", "--remove", dir]);
-    assert_eq!(refused.status, 1);
-    assert!(
-        refused
-            .stderr
-            .contains(&format!("in use by process {}", running.0.id()))
-    );
-    assert_eq!(sandbox.run(&["jobs", "--remove-all"]).status, 0);
-    assert_eq!(sandbox.run(&["status", dir, "--check"]).status, 0);
+    let refused = sandbox.run(&format!("jobs --remove {dir}"));
+    let holder = format!("in use by process {}", running.0.id());
+    refused.expect(1).says(&holder);
+    assert_eq!(sandbox.run("jobs --remove-all").status, 0);
+    assert_eq!(sandbox.run(&format!("status {dir} --check")).status, 0);
 
     running.end_with(Signal::KILL);
     assert_eq!(sandbox.run(LIST).json()[0]["running"], false);
-    assert_eq!(sandbox.run(&["jobs", "--remove-all"]).status, 0);
+    assert_eq!(sandbox.run("jobs --remove-all").status, 0);
     assert!(!fs::exists(dir).unwrap());
 }
 
@@ -93,34 +92,17 @@ fn a_scratch_folder_goes_once_its_lock_is_free() {
         (&listed["kind"], &listed["running"]),
         (&json!("scratch"), &json!(true))
     );
-    assert_eq!(
-        sandbox.run(&["jobs", "--remove", "scratch-abc123"]).status,
-        1
-    );
+    assert_eq!(sandbox.run("jobs --remove scratch-abc123").status, 1);
 
     lock.unlock().unwrap();
-    assert_eq!(
-        sandbox.run(&["jobs", "--remove", "scratch-abc123"]).status,
-        0
-    );
+    assert_eq!(sandbox.run("jobs --remove scratch-abc123").status, 0);
     assert!(!scratch.exists());
 }
 
 #[test]
 fn nothing_but_our_own_files_is_removed() {
     let sandbox = Sandbox::new();
-    sandbox.run(&[
-        "solve",
-        DEEP,
-        "--config",
-        "plain-bfs",
-        "--level",
-        "1",
-        "--max-expanded",
-        "100",
-        "--job",
-        "mine",
-    ]);
+    sandbox.run("solve hard.xsb --max-expanded 100 --job mine");
     let foreign = sandbox.path(CACHE).join("job-photos");
     fs::create_dir_all(&foreign).unwrap();
     let theirs = [
@@ -133,12 +115,16 @@ fn nothing_but_our_own_files_is_removed() {
     std::os::unix::fs::symlink(sandbox.path("mine"), sandbox.path(CACHE).join("job-link")).unwrap();
 
     assert!(sandbox.run(LIST).json().is_empty());
-    assert_eq!(sandbox.run(&["jobs", "--remove-all"]).status, 0);
+    assert_eq!(sandbox.run("jobs --remove-all").status, 0);
     assert!(sandbox.path("mine/manifest").exists());
     for name in ["job-photos", foreign.to_str().unwrap(), ".", ".."] {
-        assert_eq!(sandbox.run(&["jobs", "--remove", name]).status, 1, "{name}");
+        assert_eq!(
+            sandbox.run(&format!("jobs --remove {name}")).status,
+            1,
+            "{name}"
+        );
     }
-    assert_eq!(sandbox.run(&["jobs", "--remove", "mine"]).status, 0);
+    assert_eq!(sandbox.run("jobs --remove mine").status, 0);
     assert!(!sandbox.path("mine/manifest").exists());
     assert_eq!(
         fs::read_dir(sandbox.path("mine/level-1")).unwrap().count(),

@@ -1,6 +1,6 @@
 //! `sokodeep list`, and what all commands share: input, selection and exit statuses.
 
-use crate::common::{command, sokodeep};
+use crate::common::sandbox::Sandbox;
 use serde_json::json;
 
 const THREE: &str = "\
@@ -10,7 +10,7 @@ const THREE: &str = "\
 
 #[test]
 fn a_bad_level_is_listed_in_its_place() {
-    let run = sokodeep(&["list", "-", "--json"], THREE);
+    let run = Sandbox::new().feed("list - --json", THREE);
     let lines = run.json();
     let one =
         json!({"level": 1, "title": "One", "width": 5, "height": 3, "boxes": 1, "error": null});
@@ -22,14 +22,14 @@ fn a_bad_level_is_listed_in_its_place() {
 
 #[test]
 fn titles_cannot_steer_the_terminal() {
-    let run = sokodeep(&["list", "-", "--level", "1,3"], THREE);
+    let run = Sandbox::new().feed("list - --level 1,3", THREE);
     assert_eq!((run.status, run.stdout.lines().count()), (0, 3));
     assert!(run.stdout.contains(r"Th\u{1b}[2Jree"), "{}", run.stdout);
 }
 
 #[test]
 fn a_level_past_the_end_is_bad_usage() {
-    let run = sokodeep(&["list", "-", "--level", "3-4"], THREE);
+    let run = Sandbox::new().feed("list - --level 3-4", THREE);
     assert_eq!(run.status, 2);
     assert!(
         run.stderr
@@ -39,11 +39,10 @@ fn a_level_past_the_end_is_bad_usage() {
 
 #[test]
 fn a_missing_file_is_a_fault_and_an_empty_one_is_invalid() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("levels.xsb");
-    let list = || sokodeep(&["list", path.to_str().unwrap()], "");
+    let sandbox = Sandbox::new();
+    let list = || sandbox.run("list levels.xsb");
     assert_eq!(list().status, 1);
-    let file = std::fs::File::create(&path).unwrap();
+    let file = std::fs::File::create(sandbox.path("levels.xsb")).unwrap();
     assert_eq!(list().status, 2);
     assert!(list().stderr.contains("levels.xsb: no level found"));
     file.set_len((256 << 20) + 1).unwrap();
@@ -52,18 +51,9 @@ fn a_missing_file_is_a_fault_and_an_empty_one_is_invalid() {
 
 #[test]
 fn a_closed_pipe_ends_the_command_quietly() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "#####\n#@$.#\n#####\n\n".repeat(20_000)).unwrap();
-    let mut child = command(&["list", file.path().to_str().unwrap()])
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(141), vec![]));
-}
-
-#[test]
-fn completions_know_the_subcommands() {
-    let run = sokodeep(&["completions", "bash"], "");
-    assert!(run.status == 0 && run.stdout.contains("verify"));
+    let sandbox = Sandbox::new();
+    sandbox.write("many.xsb", &"#####\n#@$.#\n#####\n\n".repeat(20_000));
+    let mut running = sandbox.start("list many.xsb");
+    drop(running.0.stdout.take());
+    assert_eq!(running.end().expect(141).stderr, "");
 }

@@ -3,8 +3,6 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-mod sandbox;
-mod workplace;
 
 mod best;
 #[cfg(not(target_os = "macos"))]
@@ -19,6 +17,7 @@ mod encodings;
 mod formats;
 mod generate;
 mod jobs;
+mod kills;
 mod kinds;
 mod library;
 mod list;

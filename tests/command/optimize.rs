@@ -2,7 +2,7 @@
 
 use crate::common::levels::{Drawing, EASY};
 use crate::common::sandbox::Sandbox;
-use crate::workplace::{Running, wait_until};
+use crate::common::wait_until;
 use serde_json::json;
 
 const LANES: &str = "Lanes\n\n#######\n#@$  .#\n# $  .#\n#######\n";
@@ -170,9 +170,9 @@ fn a_kill_within_a_level_loses_no_saved_gain() {
     sandbox.write("own.sok", &format!("{level}\nSolution\n{moves}\n"));
     let line =
         "optimize own.sok --output own.sok --time-limit 1h --checkpoint-every 20ms --threads 1";
-    let mut running = Running(sandbox.command(line).spawn().unwrap());
+    let mut running = sandbox.start(line);
     wait_until(|| sandbox.read("own.sok").contains("/170 (sokodeep)"));
-    assert!(running.0.try_wait().unwrap().is_none());
+    assert!(!running.has_ended());
     drop(running);
     let saved = sandbox.run("verify own.sok --json");
     assert_eq!(saved.column("pushes"), [172, 170]);

@@ -77,7 +77,7 @@ fn a_closed_terminal_ends_the_game_and_saves_it() {
 #[test]
 fn a_key_cancels_a_search_and_the_window_may_change() {
     let sandbox = sandbox();
-    let mut terminal = Terminal::start(sandbox.command("play deep.xsb --level 3 --no-save"));
+    let mut terminal = Terminal::start(sandbox.command("play hard.xsb --level 1 --no-save"));
     terminal
         .wait_for("Moves 0")
         .press("ij")

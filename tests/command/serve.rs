@@ -2,29 +2,26 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::common::sandbox::Sandbox;
+use crate::common::{Running, wait_for};
 
 const ROOM: [&str; 5] = [" #######", " #     #", " #@$ . #", " #     #", " #######"];
 
 struct Server {
-    child: Child,
+    running: Running,
     address: String,
     sandbox: Sandbox,
 }
 
 impl Server {
     fn start(sandbox: Sandbox, flags: &str) -> Self {
-        let mut command = sandbox.command(&format!("serve --port 0 {flags}"));
-        let (mut child, mut line) = (
-            command.stdout(Stdio::piped()).spawn().unwrap(),
-            String::new(),
-        );
-        BufReader::new(child.stdout.take().unwrap())
+        let mut running = sandbox.start(&format!("serve --port 0 {flags}"));
+        let mut line = String::new();
+        BufReader::new(running.0.stdout.take().unwrap())
             .read_line(&mut line)
             .unwrap();
         let address = line
@@ -33,7 +30,7 @@ impl Server {
             .unwrap()
             .trim_end_matches('/');
         Self {
-            child,
+            running,
             address: format!("127.0.0.1:{address}"),
             sandbox,
         }
@@ -69,16 +66,7 @@ impl Server {
     }
 
     fn look_until(&self, id: u64, is_there: impl Fn(&Value) -> bool) -> Value {
-        std::iter::repeat_with(|| self.get(&format!("runs/{id}")))
-            .find(is_there)
-            .unwrap()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        wait_for(|| Some(self.get(&format!("runs/{id}"))).filter(&is_there))
     }
 }
 
@@ -139,7 +127,7 @@ fn a_level_is_opened_checked_solved_hinted_and_saved() {
 
 #[test]
 fn searches_are_capped_stopped_with_their_best_and_ended_by_a_signal() {
-    let mut server = Server::start(Sandbox::new(), "--searches 1 --memory 256M --threads 1");
+    let server = Server::start(Sandbox::new(), "--searches 1 --memory 256M --threads 1");
     let (_, listed) = server.ask("POST /api/open", &server.sandbox.read("deep.xsb"));
     let request = json!({ "level": listed[2]["level"], "settings": { "objective": "moves" } });
     assert_eq!(server.post("runs", request.clone()).0, 200);
@@ -152,8 +140,7 @@ fn searches_are_capped_stopped_with_their_best_and_ended_by_a_signal() {
     assert_eq!([&result["status"], &result["stop"]], ["solved", "signal"]);
 
     assert_eq!(server.post("runs", request).1["id"], 2);
-    kill_process(Pid::from_child(&server.child), Signal::TERM).unwrap();
-    assert_eq!(server.child.wait().unwrap().code(), Some(143));
+    server.running.end_with(Signal::TERM).expect(143);
     assert_eq!(server.sandbox.left_in_cache(), 0);
 }
 

@@ -3,7 +3,7 @@
 use rustix::process::{Pid, getpriority_process};
 
 use crate::common::sandbox::Sandbox;
-use crate::workplace::{Running, wait_until};
+use crate::common::wait_until;
 
 #[test]
 fn a_setting_that_a_command_does_not_use_is_refused() {
@@ -37,11 +37,6 @@ fn a_shared_file_may_hold_any_key() {
 fn optimize_takes_its_priority() {
     // It waits for its levels on standard input.
     let sandbox = Sandbox::new();
-    let running = Running(
-        sandbox
-            .command("optimize - --priority low")
-            .spawn()
-            .unwrap(),
-    );
+    let running = sandbox.start("optimize - --priority low");
     wait_until(|| getpriority_process(Some(Pid::from_child(&running.0))) == Ok(19));
 }

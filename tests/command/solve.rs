@@ -87,16 +87,11 @@ fn the_gravest_result_gives_the_exit_status() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_failed_write_outranks_an_invalid_level() {
     let sandbox = Sandbox::new();
     sandbox.write("set.xsb", &[INVALID, EASY].concat());
-    let mut command = sandbox.command("solve set.xsb --json");
-    let full = std::fs::OpenOptions::new().write(true).open("/dev/full");
-    command.stdout(full.unwrap());
-    let run = crate::common::finish(command, "");
-    assert_eq!(run.status, 1);
-    assert!(run.stderr.contains("cannot write"), "{}", run.stderr);
+    let running = sandbox.start_after("ulimit -f 0 && exec >out.txt", "solve set.xsb --json");
+    running.end().expect(1).says("cannot write");
 }
 
 #[test]

@@ -1,15 +1,15 @@
 //! `sokodeep status` on finished, stopped, running, killed and damaged jobs.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
 
-use crate::sandbox::{DEEP, Sandbox};
+use crate::common::levels::NO_END;
+use crate::common::sandbox::Sandbox;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-const STATUS: &[&str] = &["status", "job", "--json"];
-const CHECK: &[&str] = &["status", "job", "--check"];
+const STATUS: &str = "status job --json";
+const CHECK: &str = "status job --check";
+const SOLVE_HARD: &str = "solve hard.xsb --job job --memory 48M --threads 2";
 /// Solvable, unsolvable and invalid.
 const MIXED: &str = "; One\x1b[2J\n\n######\n#@$ .#\n######\n\n\
                      ; Two\n\n#####\n#$@.#\n#####\n\n\
@@ -18,62 +18,31 @@ const MIXED: &str = "; One\x1b[2J\n\n######\n#@$ .#\n######\n\n\
 /// A finished job, and what `solve` printed.
 fn finished() -> (Sandbox, Vec<Value>) {
     let sandbox = Sandbox::new();
-    fs::write(sandbox.path("mixed.xsb"), MIXED).unwrap();
-    let lines = sandbox
-        .run(&["solve", "mixed.xsb", "--job", "job", "--json"])
-        .json();
+    sandbox.write("mixed.xsb", MIXED);
+    let lines = sandbox.run("solve mixed.xsb --job job --json").json();
     (sandbox, lines)
 }
 
 /// A job with two open levels, and what `solve` printed.
 fn stopped() -> (Sandbox, Vec<Value>) {
     let sandbox = Sandbox::new();
-    let limits = ["--max-expanded", "5000", "--disk", "64M", "--level", "1,3"];
-    let run = sandbox.run(
-        &[
-            &[
-                "solve",
-                DEEP,
-                "--config",
-                "plain-bfs",
-                "--job",
-                "job",
-                "--json",
-            ],
-            &limits[..],
-        ]
-        .concat(),
-    );
-    assert_eq!(run.status, 4, "{}", run.stderr);
-    (sandbox, run.json())
+    let limits = "--max-expanded 5000 --disk 64M --level 1,3";
+    let line = format!("solve deep.xsb --config plain-bfs --job job --json {limits}");
+    let lines = sandbox.run(&line).expect(4).json();
+    (sandbox, lines)
 }
 
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let mut found = BTreeMap::new();
-    for path in fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-    {
-        if path.is_dir() {
-            found.extend(files(&path));
-        } else {
-            found.insert(path.clone(), fs::read(path).unwrap());
-        }
-    }
-    found
-}
-
-fn replace(path: &Path, from: &str, to: &str) {
-    let text = fs::read_to_string(path).unwrap();
+fn replace(sandbox: &Sandbox, name: &str, from: &str, to: &str) {
+    let text = sandbox.read(name);
     assert!(text.contains(from), "{text}");
-    fs::write(path, text.replace(from, to)).unwrap();
+    sandbox.write(name, &text.replace(from, to));
 }
 
 #[test]
 fn status_repeats_what_solve_said_and_changes_nothing() {
     for (sandbox, solved) in [finished(), stopped()] {
-        let before = files(&sandbox.path("job"));
-        let run = sandbox.run(&["status", "job", "--json", "--check"]);
+        let before = sandbox.files("job");
+        let run = sandbox.run("status job --json --check");
         assert_eq!(
             (run.status, run.json().len()),
             (0, solved.len()),
@@ -96,22 +65,22 @@ fn status_repeats_what_solve_said_and_changes_nothing() {
             );
             assert!(shown["checkpoint_age"].is_number() && shown["disk_bytes"].as_u64() > Some(0));
         }
-        assert_eq!(files(&sandbox.path("job")), before);
+        assert_eq!(sandbox.files("job"), before);
     }
 }
 
 #[test]
 fn a_collection_gets_counts_and_one_level_its_solution() {
     let (sandbox, _) = finished();
-    let all = sandbox.run(&["status", "job"]).stdout;
+    let all = sandbox.run("status job").stdout;
     assert!(
         all.contains("3 levels: 1 invalid, 1 optimal, 1 unsolvable"),
         "{all}"
     );
     assert!(!all.contains("\nRR\n") && !all.contains('\x1b'), "{all}");
-    let one = sandbox.run(&["status", "job", "--level", "1"]).stdout;
+    let one = sandbox.run("status job --level 1").stdout;
     assert!(one.contains("\nRR\n") && !one.contains("Level 2"), "{one}");
-    assert_eq!(sandbox.run(&["status", "job", "--level", "4"]).status, 2);
+    assert_eq!(sandbox.run("status job --level 4").status, 2);
 }
 
 #[test]
@@ -126,7 +95,7 @@ fn an_open_level_shows_its_sides() {
     let layers = [layers("forward").unwrap(), layers("backward").unwrap()].concat();
     assert_eq!(line["stored"], layers.iter().sum::<u64>());
     assert_eq!(line["lower_bound"], layers.len() - 1);
-    let page = sandbox.run(&["status", "job"]).stdout;
+    let page = sandbox.run("status job").stdout;
     for words in [
         "not running",
         "the work limit",
@@ -135,9 +104,7 @@ fn an_open_level_shows_its_sides() {
     ] {
         assert!(page.contains(words), "{page}");
     }
-    let untouched = &sandbox
-        .run(&["status", "job", "--json", "--level", "2"])
-        .json()[0];
+    let untouched = &sandbox.run("status job --json --level 2").json()[0];
     assert_eq!(
         (&untouched["stage"], &untouched["stop"]),
         (&json!("unrecorded"), &Value::Null)
@@ -147,8 +114,10 @@ fn an_open_level_shows_its_sides() {
 #[test]
 fn live_figures_are_believed_only_while_the_job_runs() {
     let sandbox = Sandbox::new();
-    let running = sandbox.start(&["--job", "job", "--checkpoint-every", "1h"]);
-    let live = sandbox.wait_for(STATUS, |line| line["expanded"].as_u64() > Some(0));
+    let running = sandbox.start(&format!(
+        "{SOLVE_HARD} --checkpoint-every 1h --config plain-bfs"
+    ));
+    let live = sandbox.repeat_until(STATUS, |line| line["expanded"].as_u64() > Some(0));
     assert_eq!(
         (&live["stage"], &live["stop"]),
         (&json!("searching"), &Value::Null)
@@ -177,41 +146,38 @@ fn live_figures_are_believed_only_while_the_job_runs() {
 
 #[test]
 fn files_that_a_running_job_removes_are_not_damage() {
-    let sandbox = Sandbox::new();
-    let running = sandbox.start(&["--job", "job"]);
-    sandbox.wait_for(STATUS, |line| line["stored"].as_u64() > Some(100_000));
-    for _ in 0..40 {
-        let run = sandbox.run(CHECK);
-        assert_eq!(run.status, 0, "{}", run.stderr);
+    for settings in [NO_END, "--config plain-bfs"] {
+        let sandbox = Sandbox::new();
+        let running = sandbox.start(&format!("{SOLVE_HARD} --checkpoint-every 20ms {settings}"));
+        sandbox.wait_for_work("job", 50_000);
+        for _ in 0..20 {
+            sandbox.run(CHECK).expect(0);
+        }
+        running.end_with(Signal::TERM).expect(143);
+        assert_eq!(sandbox.run(STATUS).column("stop"), ["signal"]);
     }
-    assert_eq!(running.end_with(Signal::TERM), Some(143));
-    assert_eq!(sandbox.run(STATUS).json()[0]["stop"], "signal");
 }
 
 #[test]
 fn a_flipped_short_or_missing_file_is_named() {
     let (sandbox, _) = stopped();
-    let mut whole = files(&sandbox.path("job"));
+    let mut whole = sandbox.files("job");
     whole.retain(|path, bytes| {
         !bytes.is_empty() && !path.ends_with("sokodeep.lock") && !path.ends_with("best.sok")
     });
     assert!(whole.len() >= 12, "{:?}", whole.keys());
-    for (path, bytes) in whole {
-        let name = path.strip_prefix(sandbox.path("")).unwrap().display();
+    for (name, bytes) in whole {
+        let name = format!("job/{}", name.display());
+        let path = sandbox.path(&name);
         let mut flipped = bytes.clone();
         flipped[1] ^= 1;
         for harmed in [Some(&flipped[..]), Some(&bytes[..bytes.len() / 2]), None] {
             harmed
                 .map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes))
                 .unwrap();
-            let run = sandbox.run(CHECK);
-            assert_eq!(run.status, 1, "{name}");
-            assert!(
-                run.stderr.contains(&format!("{name}: damaged")),
-                "{}",
-                run.stderr
-            );
-            assert!(run.stderr.contains("1 file is damaged"), "{}", run.stderr);
+            let run = sandbox.run(CHECK).expect(1);
+            run.says(&format!("{name}: damaged"));
+            run.says("1 file is damaged");
         }
         fs::write(&path, bytes).unwrap();
     }
@@ -220,20 +186,14 @@ fn a_flipped_short_or_missing_file_is_named() {
 #[test]
 fn all_damage_is_named_and_a_repair_clears_it() {
     let (sandbox, _) = finished();
-    replace(&sandbox.path("job/best.sok"), "\nRR\n", "\nRL\n");
-    replace(&sandbox.path("job/records.jsonl"), "\"RR\"", "\"RL\"");
-    let run = sandbox.run(CHECK);
-    assert_eq!(run.status, 1);
-    for name in ["best.sok", "records.jsonl"] {
-        assert!(
-            run.stderr.contains(&format!("{name}: damaged")),
-            "{}",
-            run.stderr
-        );
-    }
+    replace(&sandbox, "job/best.sok", "\nRR\n", "\nRL\n");
+    replace(&sandbox, "job/records.jsonl", "\"RR\"", "\"RL\"");
+    let run = sandbox.run(CHECK).expect(1);
+    run.says("best.sok: damaged");
+    run.says("records.jsonl: damaged");
     let unchecked = sandbox.run(STATUS);
     assert_eq!((unchecked.status, unchecked.stdout.as_str()), (1, ""));
-    sandbox.run(&["resume", "job", "--repair"]);
+    sandbox.run("resume job --repair");
     assert_eq!(sandbox.run(CHECK).status, 0);
 }
 
@@ -253,12 +213,9 @@ fn other_folders_and_newer_formats_are_refused() {
         ("nowhere", "there is no job here"),
         ("mixed.xsb", "there is no job here"),
     ] {
-        for run in [
-            sandbox.run(&["status", folder]),
-            sandbox.run(&["status", folder, "--check"]),
-        ] {
-            assert_eq!(run.status, 1);
-            assert!(run.stderr.contains(cause), "{}", run.stderr);
+        for flag in ["", "--check"] {
+            let run = sandbox.run(&format!("status {folder} {flag}"));
+            run.expect(1).says(cause);
         }
     }
 }
@@ -267,8 +224,8 @@ fn other_folders_and_newer_formats_are_refused() {
 #[test]
 fn every_thread_has_the_priority() {
     let sandbox = Sandbox::new();
-    let running = sandbox.start(&["--job", "job", "--priority", "low"]);
-    sandbox.wait_for(STATUS, |line| line["stage"] == "searching");
+    let running = sandbox.start(&format!("{SOLVE_HARD} {NO_END} --priority low"));
+    sandbox.repeat_until(STATUS, |line| line["stage"] == "searching");
     let niceness = |thread: std::io::Result<fs::DirEntry>| {
         let id = thread.ok()?.file_name().to_str()?.parse().ok()?;
         rustix::process::getpriority_process(rustix::process::Pid::from_raw(id)).ok()
@@ -281,7 +238,7 @@ fn every_thread_has_the_priority() {
     );
 
     // Permitted or not, it does not stop the work.
-    fs::write(sandbox.path("mixed.xsb"), MIXED).unwrap();
-    let high = sandbox.run(&["solve", "mixed.xsb", "--level", "1", "--priority", "high"]);
+    sandbox.write("mixed.xsb", MIXED);
+    let high = sandbox.run("solve mixed.xsb --level 1 --priority high");
     assert_eq!(high.status, 0, "{}", high.stderr);
 }

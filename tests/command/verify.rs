@@ -1,12 +1,16 @@
 //! `sokodeep verify` on given and on stored solutions.
 
-use crate::common::{Run, sokodeep};
+use crate::common::sandbox::Sandbox;
+use crate::common::{Run, finish};
 use serde_json::json;
 
 const HOOK: &str = "Hook\n\n######\n#    #\n#@$  #\n### .#\n  ####\n";
 
 fn verify(args: &[&str], input: &str) -> Run {
-    sokodeep(&[&["verify", "-", "--json"], args].concat(), input)
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("verify - --json");
+    command.args(args);
+    finish(command, input)
 }
 
 #[test]
@@ -72,7 +76,7 @@ fn a_given_solution_needs_to_know_its_level() {
 
 #[test]
 fn no_moves_solve_a_solved_level() {
-    let run = sokodeep(&["verify", "-", "--solution", ""], "####\n#@*#\n####");
+    let run = Sandbox::new().feed("verify - --solution=", "####\n#@*#\n####");
     assert!(run.stdout.starts_with("level 1: valid: 0 moves, 0 pushes"));
 }
 

@@ -4,8 +4,18 @@ pub const EASY: &str = "; Easy\n######\n#@$ .#\n######\n\n";
 pub const SOLVED: &str = "; Solved\n####\n#@*#\n####\n\n";
 pub const UNSOLVABLE: &str = "; Unsolvable\n######\n#$@ .#\n######\n\n";
 pub const INVALID: &str = "; Invalid\n######\n#@$$.#\n######\n\n";
-/// Takes about a million expansions.
-pub const HARD: &str = concat!(include_str!("../../levels/showcase.xsb"), "\n");
+/// Eight levels that take no time.
+pub const STARTER: &str = concat!(include_str!("../../levels/starter.xsb"), "\n");
+/// Takes the plain search about a million expansions.
+pub const SHOWCASE: &str = concat!(include_str!("../../levels/showcase.xsb"), "\n");
+pub const SHOWCASE_PUSHES: u64 = 119;
+/// Three levels that are beyond the plain search, though not the default one.
+pub const DEEP: &str = concat!(include_str!("../../levels/deep.xsb"), "\n");
+/// Far beyond the plain search. A test of the default one gives it a work limit, or [`NO_END`].
+pub const HARD: &str = concat!(include_str!("../../levels/hard.xsb"), "\n");
+/// Keeps the default search of [`HARD`] from ending, however good its bounds become: after its
+/// proof it would have to visit every optimal path.
+pub const NO_END: &str = "--choose-best";
 
 /// Column and row.
 pub type Place = (usize, usize);

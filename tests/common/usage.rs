@@ -4,11 +4,10 @@ use std::fs::File;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::Run;
 use super::sandbox::{Sandbox, file_sizes};
+use super::{PATIENCE, Run};
 
 const BETWEEN_SAMPLES: Duration = Duration::from_millis(5);
-const PATIENCE: Duration = Duration::from_secs(120);
 const MAXRSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
 /// Peaks. Those of the cache folder are sampled, so they may be too low. The resident size is never

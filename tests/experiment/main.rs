@@ -9,9 +9,9 @@ mod runs;
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use common::sandbox::Sandbox;
+use common::wait_for;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
@@ -44,9 +44,7 @@ fn status(sandbox: &Sandbox, field: &str) -> Vec<Value> {
 /// The states once no run is locked. A lock may last a moment longer than its process seems to.
 fn settled_states(sandbox: &Sandbox) -> Vec<Value> {
     let is_settled = |states: &Vec<Value>| states.iter().all(|state| state != "running");
-    wait_for("release", || {
-        Some(status(sandbox, "state")).filter(is_settled)
-    })
+    wait_for(|| Some(status(sandbox, "state")).filter(is_settled))
 }
 
 fn run_folders(sandbox: &Sandbox) -> Vec<PathBuf> {
@@ -62,24 +60,13 @@ fn results(sandbox: &Sandbox) -> Vec<Value> {
         .collect()
 }
 
-fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(found) = look() {
-            return found;
-        }
-        assert!(started.elapsed() < Duration::from_secs(60), "no {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
 fn signal(process: u32, signal: Signal) {
     kill_process(Pid::from_raw(process as i32).unwrap(), signal).unwrap();
 }
 
 fn wait_for_end_of(process: u32) {
     let id = sysinfo::Pid::from_u32(process);
-    wait_for("end of a process", || {
+    wait_for(|| {
         let mut system = sysinfo::System::new().unwrap();
         system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[id]), true);
         let is_gone = system

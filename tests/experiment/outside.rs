@@ -78,7 +78,7 @@ fn no_solver_or_child_of_one_outlives_a_kill() {
         let sandbox = experiment(EASY, &solver("a", script, ""));
         let ids = run_folders(&sandbox)[0].join("attempt-1/ids");
         let mut runner = sandbox.command(RUN).spawn().unwrap();
-        let ids = wait_for("solver", || fs::read_to_string(&ids).ok());
+        let ids = wait_for(|| fs::read_to_string(&ids).ok());
         let ids: Vec<u32> = ids
             .split_whitespace()
             .map(|id| id.parse().unwrap())
