@@ -1,23 +1,23 @@
 //! A level compiled for search: numbered cells, bitboards, and positions packed into keys.
 
 mod bitboard;
+mod cuts;
 mod enclosure;
 mod lanes;
 mod packing;
 mod route;
 mod side;
-mod sides_of_box;
 mod symmetry;
 #[cfg(test)]
 mod tests;
 mod walker;
 
 pub use bitboard::{Bits, Layout};
+pub use cuts::{Cuts, Parts, SidesOfBox, Weight};
 pub use lanes::{LANES, Lanes, PortableLanes, Word};
 pub use packing::Packing;
 pub use route::Push;
 pub use side::{PerSide, Shift, Side, UNREACHABLE};
-pub use sides_of_box::SidesOfBox;
 pub use walker::Walker;
 
 use std::ops::Range;
@@ -29,7 +29,7 @@ use crate::store::Key;
 pub type Cell = u16;
 pub const WALL: Cell = Cell::MAX;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     pub boxes: Vec<Cell>,
     pub player: Cell,
@@ -79,19 +79,12 @@ impl Board {
                 .map_or(WALL, |index| cells[index])
         };
         let around = |square: Square| {
-            Direction::ALL.map(|direction| {
-                level
-                    .neighbour(square, mirror(direction, transposed))
-                    .as_ref()
-                    .map_or(WALL, cell)
-            })
+            let next = |direction| level.neighbour(square, mirror(direction, transposed));
+            Direction::ALL.map(|direction| next(direction).as_ref().map_or(WALL, cell))
         };
         let by_number = |squares: &[Square], number: fn(&Level, usize) -> u64| {
-            let mut pieces: Vec<_> = squares
-                .iter()
-                .enumerate()
-                .map(|(index, square)| (number(level, index), cell(square)))
-                .collect();
+            let numbers = (0..squares.len()).map(|index| number(level, index));
+            let mut pieces: Vec<_> = numbers.zip(squares.iter().map(cell)).collect();
             pieces.sort_by_key(|&(number, _)| number);
             pieces.into_iter().unzip::<_, _, Vec<u64>, Vec<Cell>>()
         };
@@ -118,10 +111,8 @@ impl Board {
         let mut walled = self.clone();
         for &wall in walls {
             for direction in Direction::ALL {
-                if let Some(around) = walled
-                    .neighbours
-                    .get_mut(usize::from(self.next(wall, direction)))
-                {
+                let next = usize::from(self.next(wall, direction));
+                if let Some(around) = walled.neighbours.get_mut(next) {
                     around[direction.opposite().index()] = WALL;
                 }
             }
@@ -133,12 +124,8 @@ impl Board {
     /// Whether every solution's pushes are even (0) or odd (1): each changes the colour of one
     /// box's square.
     pub fn parity(&self) -> u64 {
-        let colours = self
-            .start
-            .boxes
-            .iter()
-            .chain(&self.goals)
-            .map(|&cell| self.place(cell).0 + self.place(cell).1);
+        let ends = self.start.boxes.iter().chain(&self.goals);
+        let colours = ends.map(|&cell| self.place(cell).0 + self.place(cell).1);
         colours.sum::<usize>() as u64 % 2
     }
 
@@ -174,6 +161,12 @@ impl Board {
         self.neighbours
             .get(usize::from(cell))
             .map_or(WALL, |around| around[direction.index()])
+    }
+
+    /// The next cell in each direction.
+    #[inline(always)]
+    pub fn around(&self, cell: Cell) -> [Cell; 4] {
+        self.neighbours[usize::from(cell)]
     }
 
     pub fn is_floor(&self, cell: Cell) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Board, Cell, Position, WALL, Walker, mirror};
+use super::{Board, Cell, Position, Walker, mirror};
 use crate::level::Direction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,25 +11,30 @@ pub struct Push {
     pub direction: Direction,
 }
 
+impl Push {
+    /// Where the box is afterwards.
+    #[inline]
+    pub fn to(self, board: &Board) -> Cell {
+        board.next(self.from, self.direction)
+    }
+
+    /// Where the player is before.
+    #[inline]
+    pub fn stands(self, board: &Board) -> Cell {
+        board.next(self.from, self.direction.opposite())
+    }
+}
+
 impl Board {
     /// The one push that turns the boxes of `before` into those of `after`.
     pub fn push_between(&self, before: &Position, after: &Position) -> Option<Push> {
-        let sorted = |position: &Position| {
-            let mut boxes = position.boxes.clone();
-            boxes.sort_unstable();
-            boxes
+        let only_in = |these: &Position, others: &Position| {
+            let is_shared = self.flags(&others.boxes);
+            let mut boxes = these.boxes.iter().copied();
+            boxes.find(|&cell| !is_shared[usize::from(cell)])
         };
-        let only_in = |these: &[Cell], others: &[Cell]| {
-            these
-                .iter()
-                .copied()
-                .find(|cell| others.binary_search(cell).is_err())
-        };
-        let (before, after) = (sorted(before), sorted(after));
-        let (from, to) = (only_in(&before, &after)?, only_in(&after, &before)?);
-        let direction = Direction::ALL
-            .into_iter()
-            .find(|&direction| self.next(from, direction) == to)?;
+        let (from, to) = (only_in(before, after)?, only_in(after, before)?);
+        let direction = Direction::ALL[self.around(from).iter().position(|&next| next == to)?];
         Some(Push { from, direction })
     }
 
@@ -59,16 +64,8 @@ impl Board {
         walker.set_boxes(&self.start.boxes);
         let mut player = self.start.player;
         let mut steps: Vec<Direction> = Vec::new();
-        for &Push { from, direction } in pushes {
-            let (stands, to) = (
-                self.next(from, direction.opposite()),
-                self.next(from, direction),
-            );
-            if stands == WALL || !walker.is_free(stands) || !walker.is_free(to) {
-                return None;
-            }
-            walker.measure(stands, player);
-            for left in (0..walker.steps_to(player)?).rev() {
+        for &push in pushes {
+            for left in (0..walker.play(player, push)?).rev() {
                 // Of the shortest walks, prefer one that goes straight on.
                 let mut choices = steps.last().copied().into_iter().chain(Direction::ALL);
                 let step =
@@ -76,15 +73,10 @@ impl Board {
                 player = self.next(player, step);
                 steps.push(step);
             }
-            walker.move_box(walker.boxes().iter().position(|&cell| cell == from)?, to);
-            player = from;
-            steps.push(direction);
+            player = push.from;
+            steps.push(push.direction);
         }
-        Some(
-            steps
-                .into_iter()
-                .map(|step| mirror(step, self.transposed))
-                .collect(),
-        )
+        let upright = steps.into_iter().map(|step| mirror(step, self.transposed));
+        Some(upright.collect())
     }
 }

@@ -1,5 +1,6 @@
 //! The two sides of a search: pushes from the start, and pulls from the goal.
 
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
@@ -63,27 +64,41 @@ impl Side {
         (to != WALL && stands != WALL && lands != WALL).then_some(Shift { to, stands, lands })
     }
 
+    /// The moves of a box on `from` that no wall prevents.
+    #[inline(always)]
+    pub fn shifts(self, board: &Board, from: Cell) -> impl Iterator<Item = (Direction, Shift)> {
+        let shift = move |direction| Some((direction, self.shift(board, from, direction)?));
+        Direction::ALL.into_iter().filter_map(shift)
+    }
+
     /// For each cell, the fewest of this side's moves that bring a lone box from it to one of
     /// `targets`, wherever the player is.
     pub fn distances_to(self, board: &Board, targets: &[Cell]) -> Vec<u16> {
-        let mut distances = vec![UNREACHABLE; board.cell_count()];
-        targets
-            .iter()
-            .for_each(|&target| distances[usize::from(target)] = 0);
-        let (mut queue, mut done) = (targets.to_vec(), 0);
-        while let Some(&cell) = queue.get(done) {
-            done += 1;
-            for shift in Direction::ALL
-                .into_iter()
-                .filter_map(|direction| self.opposite().shift(board, cell, direction))
-            {
-                if distances[usize::from(shift.to)] == UNREACHABLE {
-                    distances[usize::from(shift.to)] = distances[usize::from(cell)] + 1;
-                    queue.push(shift.to);
+        self.costs_to(board, targets.iter().map(|&cell| (0, cell)).collect())
+    }
+
+    /// The same, where ending on each target has a cost of its own.
+    pub fn costs_to(self, board: &Board, mut targets: Vec<(u16, Cell)>) -> Vec<u16> {
+        let mut costs = vec![UNREACHABLE; board.cell_count()];
+        for &(cost, cell) in &targets {
+            costs[usize::from(cell)] = cost;
+        }
+        // Both lists are in order of cost, so this is Dijkstra's algorithm without a heap.
+        targets.sort_unstable_by(|one, other| other.cmp(one));
+        let mut queue = VecDeque::new();
+        while let Some((cost, cell)) = targets
+            .pop_if(|target| queue.front().is_none_or(|front| *target < *front))
+            .or_else(|| queue.pop_front())
+        {
+            let cost = cost.min(UNREACHABLE - 2) + 1;
+            for (_, shift) in self.opposite().shifts(board, cell) {
+                if cost < costs[usize::from(shift.to)] {
+                    costs[usize::from(shift.to)] = cost;
+                    queue.push_back((cost, shift.to));
                 }
             }
         }
-        distances
+        costs
     }
 
     /// The side of a box on which the player is, before and after moving it in `direction`.

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::enclosure::Enclosure;
-use super::{Board, Cell, WALL};
-use crate::level::Direction;
+use super::{Board, Cell, Push, WALL};
 
 /// With this many cells for each box, the test for enclosures is cheaper than a flood fill.
 const SPARSE: usize = 64;
@@ -66,23 +65,43 @@ impl Walker {
     /// Finds the region of the free cell `player`, for [`Self::reaches`], and returns its lowest cell.
     pub fn explore(&mut self, player: Cell) -> Cell {
         if self.board.cell_count() >= SPARSE * self.boxes.len() {
-            let enclosure = self
-                .enclosure
-                .get_or_insert_with(|| Enclosure::new(&self.board));
+            let new = || Enclosure::new(&self.board);
+            let enclosure = self.enclosure.get_or_insert_with(new);
             if enclosure.leaves_one_region(&self.boxes) {
                 self.reaches_all = true;
-                return self
-                    .board
-                    .cells()
-                    .find(|&cell| self.is_free(cell))
-                    .unwrap_or(player);
+                let lowest = self.board.cells().find(|&cell| self.is_free(cell));
+                return lowest.unwrap_or(player);
             }
         }
-        self.measure(player, WALL)
-            .iter()
-            .copied()
-            .min()
-            .unwrap_or(player)
+        *self.measure(player, WALL).iter().min().unwrap_or(&player)
+    }
+
+    /// The lowest cell of each region of the free floor.
+    pub fn regions(&mut self) -> Vec<Cell> {
+        let mut is_covered = self.has_box.clone();
+        let mut lowest = Vec::new();
+        for player in self.board.cells() {
+            if !is_covered[usize::from(player)] {
+                lowest.push(player);
+                for &cell in self.measure(player, WALL) {
+                    is_covered[usize::from(cell)] = true;
+                }
+            }
+        }
+        lowest
+    }
+
+    /// Makes `push`, and returns the steps of the shortest walk before it; `None` if it cannot be
+    /// made. [`Self::steps_to`] then counts from the end of that walk.
+    pub fn play(&mut self, player: Cell, push: Push) -> Option<u16> {
+        let (stands, to) = (push.stands(&self.board), push.to(&self.board));
+        let index = self.boxes.iter().position(|&cell| cell == push.from)?;
+        if !self.is_free(stands) || !self.is_free(to) {
+            return None;
+        }
+        self.measure(stands, player);
+        self.move_box(index, to);
+        self.steps_to(player)
     }
 
     /// Walks breadth first from `player` until it is at `until`, for [`Self::steps_to`].
@@ -91,7 +110,7 @@ impl Walker {
         self.walk(player, |cell, _| cell != until)
     }
 
-    /// The same, for all cells up to `most_steps` away.
+    /// The same, for all cells up to `max_steps` away.
     pub fn measure_within(&mut self, player: Cell, max_steps: u16) -> &[Cell] {
         self.walk(player, |_, steps| steps < max_steps)
     }
@@ -111,8 +130,7 @@ impl Walker {
             && goes_on(cell, self.steps[usize::from(cell)])
         {
             done += 1;
-            for direction in Direction::ALL {
-                let next = self.board.next(cell, direction);
+            for next in self.board.around(cell) {
                 if self.is_free(next) && self.flooded_by[usize::from(next)] != self.flood {
                     self.enter(next, self.steps[usize::from(cell)] + 1);
                 }

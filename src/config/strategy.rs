@@ -2,7 +2,6 @@
 
 use super::{BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, SearchOrder, Sides};
 use crate::board::Side;
-use crate::finders::same_box::Order;
 use crate::heuristics::{BoundRules, Distance};
 use crate::level::Level;
 use crate::pruning::Rules;
@@ -177,12 +176,12 @@ impl Config {
     }
 
     /// Where moves are what counts, the final pass only breaks ties.
-    pub(crate) fn polishing_order(&self) -> Order {
+    pub(crate) fn polishing_order(&self) -> Preference {
         match (self.objective, self.preference()) {
             (Objective::Pushes | Objective::Any, None | Some(Preference::BoxChangesThenMoves)) => {
-                Order::BoxChangesThenMoves
+                Preference::BoxChangesThenMoves
             }
-            _ => Order::MovesThenBoxChanges,
+            _ => Preference::MovesThenBoxChanges,
         }
     }
 }

@@ -12,6 +12,7 @@ mod wide_board;
 
 pub use bounds::{BoundRules, Bounds, Estimator, Geometry};
 pub use distances::Distances;
+pub use dual_values::DualValues;
 pub use nearest_target::{Distance, NearestTarget};
 pub use patterns::{Builder, MAX_PATTERN_BOXES, Pattern, Patterns};
 pub use wide_board::WideBoard;

@@ -3,8 +3,7 @@
 use std::num::Wrapping;
 use std::sync::Arc;
 
-use super::cuts::{Cuts, Parts, Weight};
-use crate::board::{Cell, Position, Push, Side, WALL};
+use crate::board::{Cell, Cuts, Parts, Position, Push, Side, WALL, Weight};
 use crate::level::Direction;
 use crate::search::Space;
 use crate::store::Key;

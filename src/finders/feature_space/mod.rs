@@ -7,7 +7,6 @@
 
 mod advisors;
 mod cells;
-mod cuts;
 mod macros;
 mod obstruction;
 mod plan;

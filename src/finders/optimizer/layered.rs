@@ -1,6 +1,6 @@
 //! A large vicinity, searched by the prover's code: sorted layers, on disk and on every core.
 //!
-//! It has a gauge of its own, and only ever gives pushes, so nothing that it finds counts as proved.
+//! It has statistics of its own and only gives pushes, so nothing that it finds counts as proved.
 
 use std::sync::Arc;
 
@@ -42,29 +42,22 @@ impl Layered {
         means: &Means,
     ) -> Option<Self> {
         let plan = MemoryPlan::new(means.bytes as u64, means.threads)?;
-        let metric = if aim == Aim::MovesThenPushes {
-            Metric::Moves
-        } else {
-            Metric::Pushes
+        let metric = match aim {
+            Aim::MovesThenPushes => Metric::Moves,
+            Aim::Pushes | Aim::PushesThenMoves => Metric::Pushes,
+        };
+        let puzzle = Puzzle {
+            metric,
+            must_push: false,
         };
         let rules = Rules {
             dead_squares: true,
             freeze: true,
             ..Rules::default()
         };
-        let space = Space::new(
-            Arc::clone(board),
-            Puzzle {
-                metric,
-                must_push: false,
-            },
-            rules,
-            Kernel::Fastest,
-        );
-        let (statistics, work_each) = (
-            Arc::new(Statistics::default()),
-            WORK_PER_STATE + space.expansion_work(metric),
-        );
+        let space = Space::new(Arc::clone(board), puzzle, rules, Kernel::Fastest);
+        let statistics = Arc::new(Statistics::default());
+        let work_each = WORK_PER_STATE + space.expansion_work(metric);
         let mut prover = search::prover(ProverSetup {
             space,
             only: None,
@@ -72,14 +65,10 @@ impl Layered {
             pool: Arc::clone(&means.pool),
             statistics: Arc::clone(&statistics),
         });
+        let vicinity = Vicinity::new(board, &board.start.boxes, solutions, radii);
         prover.set_round(Round {
             bound: Some(length.checked_sub(1)?),
-            vicinity: Some(Arc::new(Vicinity::new(
-                board,
-                &board.start.boxes,
-                solutions,
-                radii,
-            ))),
+            vicinity: Some(Arc::new(vicinity)),
             ..Round::default()
         });
         Some(Self {
@@ -106,9 +95,7 @@ impl Layered {
             }
             Err(error) => return Err(error),
         };
-        Ok((
-            layers,
-            (self.statistics.expanded() - before) * self.work_each,
-        ))
+        let expanded = self.statistics.expanded() - before;
+        Ok((layers, expanded * self.work_each))
     }
 }

@@ -1,12 +1,11 @@
 //! Makes a solution shorter: by rearrangement, by solving windows of few boxes again, and by
 //! searching its vicinity.
 //!
-//! The passes form a [ladder](ladder). After one that improves, the cheapest comes again; after
-//! one that does not, the next. The work is done in steps, between which the best so far is whole.
+//! The methods form a [ladder](ladder). After one that improves, the cheapest comes again; after
+//! one that does not, the next. The work is done in steps, between which the incumbent is whole.
 
 mod ladder;
 mod layered;
-mod potential;
 mod rearrange;
 mod resolve;
 mod stretch;
@@ -20,11 +19,12 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use ladder::Reach;
-use ladder::{LADDER, Pass};
+use ladder::{LADDER, Method};
 use layered::{Layered, Layers};
-use resolve::{Freedom, Resolved};
+use resolve::{Resolved, Resolver, with_seeds};
 use stretch::Stretch;
 
+use super::same_box::streak_starts;
 use crate::board::{Board, Push};
 use crate::store::{Folder, Result};
 use crate::work::{Limits, ThreadPool};
@@ -77,7 +77,7 @@ pub struct Optimizer {
     cost: u64,
     /// Other solutions, whose vicinities are searched with the best's.
     seeds: Vec<Vec<Push>>,
-    /// The pass, and the push that it has come to.
+    /// The method, and the push that it has come to.
     pub rung: usize,
     at: usize,
     has_improved: bool,
@@ -130,7 +130,7 @@ impl Optimizer {
         if is_better {
             std::mem::swap(&mut self.best, &mut other);
             (self.cost, self.has_improved) = (cost, true);
-            self.end_pass();
+            self.end_method();
         }
         if cost != u64::MAX
             && other.pushes.len() <= MAX_PUSHES
@@ -147,7 +147,7 @@ impl Optimizer {
     pub fn free_disk(&mut self) -> bool {
         let had_one = self.layered.is_some();
         if had_one {
-            self.end_pass();
+            self.end_method();
         }
         had_one
     }
@@ -162,29 +162,22 @@ impl Optimizer {
         let before = self.cost;
         match LADDER.get(self.rung) {
             None => {}
-            Some(&(Pass::Layered(radii), _)) => self.step_on_layers(radii, limits)?,
-            Some(&(pass, bytes)) => self.step_in_memory(pass, bytes, limits),
+            Some(&(Method::Layered(radii), _)) => self.step_on_layers(radii, limits)?,
+            Some(&(method, bytes)) => self.step_in_memory(method, bytes, limits),
         }
         Ok(self.cost < before)
     }
 
-    fn end_pass(&mut self) {
+    fn end_method(&mut self) {
         self.rung = if self.has_improved { 0 } else { self.rung + 1 };
         (self.at, self.has_improved, self.layered) = (0, false, None);
     }
 
     fn step_on_layers(&mut self, radii: &[usize], limits: &Limits) -> Result<()> {
         if self.layered.is_none() && self.best.pushes.len() <= MAX_PUSHES {
-            let solutions = [&self.best.pushes].into_iter().chain(&self.seeds);
-            let solutions: Vec<_> = solutions.map(Vec::as_slice).collect();
-            self.layered = Layered::new(
-                &self.board,
-                self.aim,
-                &solutions,
-                radii,
-                self.cost >> 32,
-                &self.means,
-            );
+            let (board, length) = (&self.board, self.cost >> 32);
+            let solutions = with_seeds(&self.best.pushes, &self.seeds);
+            self.layered = Layered::new(board, self.aim, &solutions, radii, length, &self.means);
         }
         let step = || self.layered.as_mut().map(|layered| layered.step(limits));
         let step = self.means.folder.sparing_home(step);
@@ -194,72 +187,66 @@ impl Optimizer {
             if let Some(pushes) = found {
                 self.adopt(pushes);
             }
-            self.end_pass();
+            self.end_method();
         }
         Ok(())
     }
 
-    /// The whole solution is checked, so that no slip of a pass can spoil it.
+    /// The whole solution is checked, so that no slip of a method can spoil it.
     fn adopt(&mut self, pushes: Vec<Push>) {
         let other = Stretch::whole(&self.board, pushes);
-        let cost = other
-            .cost(&self.board, self.aim)
-            .filter(|&cost| cost < self.cost);
-        debug_assert!(cost.is_some(), "a pass gives a better solution or none");
+        let cost = other.cost(&self.board, self.aim);
+        let cost = cost.filter(|&cost| cost < self.cost);
+        debug_assert!(cost.is_some(), "a method gives a better solution or none");
         if let Some(cost) = cost {
             (self.best, self.cost, self.has_improved) = (other, cost, true);
         }
     }
 
-    fn step_in_memory(&mut self, pass: Pass, bytes: usize, limits: &Limits) {
-        let (mut tasks, next) = self.tasks(pass, bytes);
+    fn step_in_memory(&mut self, method: Method, bytes: usize, limits: &Limits) {
+        let (mut tasks, next) = self.tasks(method, bytes);
         let fixed = BYTES_PER_CELL * self.board.cell_count();
-        let threads = self
-            .means
-            .threads
-            .min(tasks.len())
-            .min(self.means.bytes / (2 * fixed))
-            .max(1);
+        let fitting = self.means.bytes / (2 * fixed);
+        let threads = self.means.threads.min(tasks.len()).min(fitting).max(1);
         let max_bytes = (self.means.bytes / threads).saturating_sub(fixed);
         let max_bytes = max_bytes.min(bytes).min(self.means.max_search_bytes);
         let all = self.best.pushes.len();
+        let (radii, may_move_all) = match method {
+            Method::Near(radii, _) => (radii, true),
+            _ => (&[][..], method == Method::Whole),
+        };
         self.means.pool.for_each(&mut tasks, threads, |task| {
-            let is_whole = task.range.len() == all && matches!(pass, Pass::Near(..) | Pass::Whole);
-            let freedom = Freedom {
-                moves_all: is_whole,
-                radii: if let Pass::Near(radii, _) = pass {
-                    radii
-                } else {
-                    &[]
-                },
-                seeds: if is_whole { &self.seeds } else { &[] },
+            let moves_all = may_move_all && task.range.len() == all;
+            let resolver = Resolver {
+                board: &self.board,
+                aim: self.aim,
+                moves_all,
+                radii,
+                seeds: if moves_all { &self.seeds } else { &[] },
                 max_bytes,
+                limits,
             };
-            let solve = if pass == Pass::Rearrange {
-                rearrange::rearrange
-            } else {
-                resolve::resolve
+            task.outcome = match method {
+                _ if limits.must_stop() => return,
+                Method::Rearrange => resolver.rearrange(&task.stretch),
+                _ => resolver.resolve(&task.stretch),
             };
-            if !limits.must_stop() {
-                task.outcome = solve(&self.board, self.aim, &task.stretch, freedom, limits);
-            }
         });
         self.work += all as u64 / 16 + tasks.iter().map(|task| task.outcome.work).sum::<u64>();
-        let is_settled = pass == Pass::Whole && tasks.iter().any(|task| task.outcome.is_whole);
+        let is_settled = method == Method::Whole && tasks.iter().any(|task| task.outcome.is_whole);
         let is_stopped = limits.must_stop();
-        let next = self.splice(tasks, next, is_stopped);
-        match next {
+        match self.splice(tasks, next, is_stopped) {
             _ if is_settled => self.rung = LADDER.len(),
             _ if is_stopped => {}
             Some(next) => self.at = next,
-            None => self.end_pass(),
+            None => self.end_method(),
         }
     }
 
     /// The next stretches that have not failed before, and the push at which more may follow.
-    fn tasks(&self, pass: Pass, bytes: usize) -> (Vec<Task>, Option<usize>) {
+    fn tasks(&self, method: Method, bytes: usize) -> (Vec<Task>, Option<usize>) {
         let (owners, _) = self.best.played(&self.board);
-        let starts = stretch::run_starts(&owners);
+        let starts = streak_starts(&owners);
         let most = if bytes < 1 << 20 {
             CHEAP_STRETCHES
         } else {
@@ -267,19 +254,16 @@ impl Optimizer {
         };
         let mut tasks = Vec::new();
         let first = starts.partition_point(|&start| start < self.at);
-        for run in first..starts.len() - 1 {
-            if tasks.len() == most || run - first > 16 * CHEAP_STRETCHES {
-                return (tasks, Some(starts[run]));
+        for streak in first..starts.len() - 1 {
+            if tasks.len() == most || streak - first > 16 * CHEAP_STRETCHES {
+                return (tasks, Some(starts[streak]));
             }
-            let Some(range) = pass.stretch_at(&owners, &starts, run) else {
+            let Some(range) = method.stretch_at(&owners, &starts, streak) else {
                 continue;
             };
             let stretch = self.best.part(&self.board, &owners, range.clone());
-            let seeds = if range.len() == owners.len() {
-                &self.seeds[..]
-            } else {
-                &[]
-            };
+            let is_whole = range.len() == owners.len();
+            let seeds = if is_whole { &self.seeds[..] } else { &[] };
             let hash = FxBuildHasher.hash_one((self.rung, &stretch, seeds));
             if !self.failed.contains(&hash) {
                 tasks.push(Task {
@@ -299,20 +283,14 @@ impl Optimizer {
             self.failed.clear();
         }
         let (mut pushes, mut copied) = (Vec::new(), None);
-        for Task {
-            range,
-            hash,
-            outcome,
-            ..
-        } in tasks
-        {
-            match outcome.better {
-                Some(better) if copied.is_none_or(|copied| copied < range.start) => {
-                    pushes.extend(&self.best.pushes[copied.unwrap_or(0)..range.start]);
+        for task in tasks {
+            match task.outcome.better {
+                Some(better) if copied.is_none_or(|copied| copied < task.range.start) => {
+                    pushes.extend(&self.best.pushes[copied.unwrap_or(0)..task.range.start]);
                     pushes.extend(better);
-                    copied = Some(range.end);
+                    copied = Some(task.range.end);
                 }
-                None if !is_stopped => drop(self.failed.insert(hash)),
+                None if !is_stopped => drop(self.failed.insert(task.hash)),
                 _ => {}
             }
         }

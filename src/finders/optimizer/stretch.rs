@@ -8,8 +8,7 @@ use crate::board::{Board, Cell, Position, Push, WALL, Walker};
 
 #[derive(Clone, Hash)]
 pub struct Stretch {
-    pub boxes: Vec<Cell>,
-    pub player: Cell,
+    pub start: Position,
     pub pushes: Vec<Push>,
     /// Where the player stands for the push that follows; `WALL` at the solution's end.
     pub exit: Cell,
@@ -17,10 +16,8 @@ pub struct Stretch {
 
 impl Stretch {
     pub fn whole(board: &Board, pushes: Vec<Push>) -> Self {
-        let Position { boxes, player } = board.start.clone();
         Self {
-            boxes,
-            player,
+            start: board.start.clone(),
             pushes,
             exit: WALL,
         }
@@ -28,15 +25,13 @@ impl Stretch {
 
     /// The index of each push's box, and where the boxes end.
     pub fn played(&self, board: &Board) -> (Vec<usize>, Vec<Cell>) {
-        let (mut ends, mut index_at) = (self.boxes.clone(), vec![0; board.cell_count()]);
+        let mut ends = self.start.boxes.clone();
+        let mut index_at = vec![0; board.cell_count()];
         for (index, &cell) in ends.iter().enumerate() {
             index_at[usize::from(cell)] = index as u16;
         }
         let owners = self.pushes.iter().map(|push| {
-            let (index, to) = (
-                index_at[usize::from(push.from)],
-                board.next(push.from, push.direction),
-            );
+            let (index, to) = (index_at[usize::from(push.from)], push.to(board));
             (index_at[usize::from(to)], ends[usize::from(index)]) = (index, to);
             usize::from(index)
         });
@@ -45,44 +40,35 @@ impl Stretch {
 
     /// The pushes in `range`, whose boxes are `owners`.
     pub fn part(&self, board: &Board, owners: &[usize], range: std::ops::Range<usize>) -> Self {
-        let (mut boxes, mut player) = (self.boxes.clone(), self.player);
+        let mut start = self.start.clone();
         for (push, &owner) in self.pushes[..range.start].iter().zip(owners) {
-            (boxes[owner], player) = (board.next(push.from, push.direction), push.from);
+            (start.boxes[owner], start.player) = (push.to(board), push.from);
         }
-        let stands = |push: &Push| board.next(push.from, push.direction.opposite());
+        let next = self.pushes.get(range.end);
         Self {
-            boxes,
-            player,
-            exit: self.pushes.get(range.end).map_or(self.exit, stands),
+            start,
             pushes: self.pushes[range].to_vec(),
+            exit: next.map_or(self.exit, |push| push.stands(board)),
         }
     }
 
     /// With the shortest walks, and the one to the exit. `None` if a push cannot be made.
-    pub fn cost(&self, board: &Arc<Board>, aim: Aim) -> Option<u64> {
+    pub fn moves(&self, board: &Arc<Board>) -> Option<u64> {
         let mut walker = Walker::new(board);
-        walker.set_boxes(&self.boxes);
-        let (mut player, mut moves) = (self.player, 0);
-        let walk = |walker: &mut Walker, from, to| {
-            walker.measure(from, to);
-            walker.steps_to(to).map(u64::from)
-        };
-        for &Push { from, direction } in &self.pushes {
-            let index = walker.boxes().iter().position(|&cell| cell == from)?;
-            let to = Some(board.next(from, direction)).filter(|&to| walker.is_free(to))?;
-            moves += walk(&mut walker, player, board.next(from, direction.opposite()))? + 1;
-            walker.move_box(index, to);
-            player = from;
+        walker.set_boxes(&self.start.boxes);
+        let (mut player, mut moves) = (self.start.player, 0);
+        for &push in &self.pushes {
+            moves += u64::from(walker.play(player, push)?) + 1;
+            player = push.from;
         }
         if self.exit != WALL {
-            moves += walk(&mut walker, player, self.exit)?;
+            walker.measure(player, self.exit);
+            moves += u64::from(walker.steps_to(self.exit)?);
         }
-        Some(aim.cost(self.pushes.len() as u64, moves))
+        Some(moves)
     }
-}
 
-/// Where each run of one box's pushes begins, and then the end.
-pub fn run_starts(owners: &[usize]) -> Vec<usize> {
-    let is_start = |&at: &usize| at == 0 || owners.get(at) != Some(&owners[at - 1]);
-    (0..=owners.len()).filter(is_start).collect()
+    pub fn cost(&self, board: &Arc<Board>, aim: Aim) -> Option<u64> {
+        Some(aim.cost(self.pushes.len() as u64, self.moves(board)?))
+    }
 }

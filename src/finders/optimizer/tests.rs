@@ -1,11 +1,11 @@
-//! The passes on random solutions with detours, against the brute force.
+//! The methods on random solutions with detours, against the brute force.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 use fastrand::Rng;
 
-use super::ladder::{LADDER, Pass};
+use super::ladder::{LADDER, Method};
 use super::{Aim, Means, Optimizer, Reach};
 use crate::board::Board;
 use crate::format::parse_lurd;
@@ -45,12 +45,12 @@ impl Bench {
             folder: Arc::clone(&self.scratch.store.folder),
             pool: Arc::default(),
         };
-        Optimizer::new(
-            &self.board,
-            aim,
-            self.board.pushes_of(solution.directions()),
-            means,
-        )
+        let pushes = self.board.pushes_of(solution.directions());
+        Optimizer::new(&self.board, aim, pushes, means)
+    }
+
+    fn drawing(&self) -> String {
+        self.level.rows().join("\n")
     }
 
     fn replayed(&self, optimizer: &Optimizer) -> Solution {
@@ -58,8 +58,8 @@ impl Bench {
         self.level.replay(steps).unwrap()
     }
 
-    /// Runs the pass at `rung` once over the solution.
-    fn run_pass(&self, optimizer: &mut Optimizer, rung: usize) -> Solution {
+    /// Runs the method at `rung` once over the solution.
+    fn run_method(&self, optimizer: &mut Optimizer, rung: usize) -> Solution {
         optimizer.rung = rung;
         loop {
             optimizer.step(&Limits::unlimited()).unwrap();
@@ -68,6 +68,11 @@ impl Bench {
             }
         }
     }
+}
+
+fn widest_layered() -> usize {
+    let is_layered = |(method, _): &_| matches!(method, Method::Layered(..));
+    LADDER.iter().rposition(is_layered).unwrap()
 }
 
 fn cost(aim: Aim, solution: &Solution) -> u64 {
@@ -84,29 +89,32 @@ fn detours(count: usize, size: usize, max_boxes: usize) -> impl Iterator<Item = 
 }
 
 #[test]
-fn every_kind_of_pass_gains_on_some_solutions_and_loses_on_none() {
-    let kinds: [fn(Pass) -> bool; 4] = [
-        |pass| pass == Pass::Rearrange,
-        |pass| pass == Pass::Windows(2),
-        |pass| matches!(pass, Pass::Near(..)),
-        |pass| matches!(pass, Pass::Layered(..)),
+fn every_kind_of_method_gains_on_some_solutions_and_loses_on_none() {
+    let kinds: [fn(Method) -> bool; 4] = [
+        |method| method == Method::Rearrange,
+        |method| method == Method::Windows(2),
+        |method| matches!(method, Method::Near(..)),
+        |method| matches!(method, Method::Layered(..)),
     ];
     for (is_kind, aim) in kinds
         .into_iter()
         .flat_map(|kind| AIMS.map(|aim| (kind, aim)))
     {
-        let rung = LADDER.iter().position(|&(pass, _)| is_kind(pass)).unwrap();
+        let rung = LADDER
+            .iter()
+            .position(|&(method, _)| is_kind(method))
+            .unwrap();
         let mut gains = 0;
         for (bench, solution) in
             detours(24, 6, 6).filter(|(_, solution)| solution.metrics().pushes > 0)
         {
             let mut optimizer = bench.optimizer(&solution, aim, 1);
             let before = cost(aim, &bench.replayed(&optimizer));
-            let after = cost(aim, &bench.run_pass(&mut optimizer, rung));
+            let after = cost(aim, &bench.run_method(&mut optimizer, rung));
             assert!(
                 after <= before && before <= cost(aim, &solution),
                 "{}",
-                bench.level.rows().join("\n")
+                bench.drawing()
             );
             gains += usize::from(after < before);
         }
@@ -135,7 +143,7 @@ fn the_widest_setting_agrees_with_brute_force() {
                 cost(aim, &bench.replayed(&optimizer)),
                 expected,
                 "{aim:?}\n{}",
-                bench.level.rows().join("\n")
+                bench.drawing()
             );
             improved += usize::from(expected < cost(aim, &solution));
         }
@@ -171,7 +179,7 @@ fn threads_change_nothing_and_a_stop_keeps_the_best_so_far() {
 fn seeds_lead_to_what_one_solution_is_too_far_from() {
     let rung = LADDER
         .iter()
-        .position(|&(pass, _)| matches!(pass, Pass::Layered(..)));
+        .position(|&(method, _)| matches!(method, Method::Layered(..)));
     let (wall, free) = (["#########"], ["#@      #"]);
     let rows = [&wall[..], &free, &["# $.    #"; 8], &["#       #"], &wall].concat();
     let bench = Bench::new(Level::from_rows(&rows).unwrap());
@@ -183,10 +191,8 @@ fn seeds_lead_to_what_one_solution_is_too_far_from() {
         let mut optimizer = bench.optimizer(&long, Aim::Pushes, 1);
         let seed = has_seed.then(|| bench.board.pushes_of(short.directions()));
         optimizer.seeds.extend(seed);
-        bench
-            .run_pass(&mut optimizer, rung.unwrap())
-            .metrics()
-            .pushes
+        let best = bench.run_method(&mut optimizer, rung.unwrap());
+        best.metrics().pushes
     });
     assert!(alone > 8 && seeded == 8, "{alone} {seeded}");
 }
@@ -197,30 +203,22 @@ fn a_large_vicinity_goes_to_disk_and_leaves_nothing_there() {
     let bench = Bench::new(level);
     let mut optimizer = bench.optimizer(&solution, Aim::Pushes, 1);
     optimizer.means.bytes = 7 << 20;
-    let widest = LADDER
-        .iter()
-        .rposition(|&(pass, _)| matches!(pass, Pass::Layered(..)));
-    assert_eq!(
-        bench
-            .run_pass(&mut optimizer, widest.unwrap())
-            .metrics()
-            .pushes,
-        119
-    );
+    let best = bench.run_method(&mut optimizer, widest_layered());
+    assert_eq!(best.metrics().pushes, 119);
     let used = bench.scratch.file_use();
     assert!(used.created > 0 && used.removed == used.created, "{used:?}");
 }
 
 #[test]
-fn a_search_that_outgrows_the_disk_costs_only_its_pass() {
+fn a_search_that_outgrows_the_disk_costs_only_its_method() {
     let (level, solution) = (shipped("The Ferry House"), SHORTEST.clone());
     let bench = Bench {
         scratch: ScratchStore::new(roomy_plan(1), 20_000),
         ..Bench::new(level)
     };
     let mut optimizer = bench.optimizer(&solution, Aim::Pushes, 1);
-    let widest = LADDER.len() - 2;
-    assert_eq!(bench.run_pass(&mut optimizer, widest), solution);
+    let widest = widest_layered();
+    assert_eq!(bench.run_method(&mut optimizer, widest), solution);
     assert_eq!((optimizer.rung, bench.scratch.disk_used()), (widest + 1, 0));
     assert!(optimizer.work < 200_000, "{}", optimizer.work);
 }

@@ -1,16 +1,16 @@
-//! The same-box pass: what it must keep on any solution, and what it must find on some.
+//! What a sweep must keep on any solution, and what it must find on some.
 
 use std::cell::Cell;
 
 use fastrand::Rng;
 
-use super::Order::{BoxChangesThenMoves, MovesThenBoxChanges};
-use super::{Effort, Order, keep_pushing_same_box};
+use super::{Effort, keep_pushing_same_box};
 use crate::format::parse_lurd;
 use crate::level::{Level, Solution};
+use crate::search::Preference::{self, BoxChangesThenMoves, MovesThenBoxChanges};
 use crate::testing::levels::{Padding, random_floor, wandering};
 
-fn assert_no_worse(level: &Level, before: &Solution, after: &Solution, order: Order) {
+fn assert_no_worse(level: &Level, before: &Solution, after: &Solution, order: Preference) {
     let (old, new) = (before.metrics(), after.metrics());
     let is_no_worse = level.replay(after.directions()).is_ok()
         && new.pushes == old.pushes
@@ -26,10 +26,10 @@ fn assert_no_worse(level: &Level, before: &Solution, after: &Solution, order: Or
     );
 }
 
-/// The pushes, box changes and moves that the pass makes of `lurd`.
-fn polished(level: &Level, lurd: &str, order: Order) -> [u64; 3] {
+/// The pushes, box changes and moves that the sweeps make of `lurd`.
+fn polished(level: &Level, lurd: &str, order: Preference, effort: Effort) -> [u64; 3] {
     let before = level.replay(parse_lurd(lurd).unwrap()).unwrap();
-    let after = keep_pushing_same_box(level, &before, order, Effort::Light, &|| false);
+    let after = keep_pushing_same_box(level, &before, order, effort, &|| false);
     assert_no_worse(level, &before, &after, order);
     let metrics = after.metrics();
     [metrics.pushes, metrics.box_changes, metrics.moves]
@@ -80,14 +80,9 @@ fn a_stop_at_any_moment_leaves_a_solution() {
     let changes = [0, 1, 3, 10, 30, 100, 300, 1000].map(|patience| {
         let asked = Cell::new(0);
         let must_stop = || asked.replace(asked.get() + 1) >= patience;
-        let after = keep_pushing_same_box(
-            &level,
-            &before,
-            BoxChangesThenMoves,
-            Effort::Light,
-            &must_stop,
-        );
-        assert_no_worse(&level, &before, &after, BoxChangesThenMoves);
+        let order = BoxChangesThenMoves;
+        let after = keep_pushing_same_box(&level, &before, order, Effort::Light, &must_stop);
+        assert_no_worse(&level, &before, &after, order);
         after.metrics().box_changes
     });
     assert_eq!(changes[0], before.metrics().box_changes);
@@ -97,10 +92,8 @@ fn a_stop_at_any_moment_leaves_a_solution() {
 #[test]
 fn pushes_are_reordered() {
     let level = Level::from_rows(&["#######", "#@$  .#", "# $  .#", "#######"]).unwrap();
-    assert_eq!(
-        polished(&level, "RldRuRldRuRldR", BoxChangesThenMoves),
-        [6, 2, 10]
-    );
+    let counts = polished(&level, "RldRuRldRuRldR", BoxChangesThenMoves, Effort::Light);
+    assert_eq!(counts, [6, 2, 10]);
 }
 
 #[test]
@@ -110,10 +103,8 @@ fn a_box_is_sent_along_another_path() {
     ])
     .unwrap();
     // One box has no order to change, and no walk of this staircase can be shorter.
-    assert_eq!(
-        polished(&level, "RurDldRurD", BoxChangesThenMoves),
-        [4, 1, 6]
-    );
+    let counts = polished(&level, "RurDldRurD", BoxChangesThenMoves, Effort::Light);
+    assert_eq!(counts, [4, 1, 6]);
 }
 
 #[test]
@@ -123,18 +114,8 @@ fn only_like_boxes_swap_their_goals() {
     ];
     let level = Level::from_rows(&rows).unwrap();
     let crossed = level.with_numbers(&[1, 2], &[2, 1]).unwrap();
-    let moves = [level, crossed].map(|level| {
-        let before = level
-            .replay(parse_lurd("urDDldRRRlluuRurDD").unwrap())
-            .unwrap();
-        let after = keep_pushing_same_box(
-            &level,
-            &before,
-            MovesThenBoxChanges,
-            Effort::Thorough,
-            &|| false,
-        );
-        after.metrics().moves
-    });
+    let lurd = "urDDldRRRlluuRurDD";
+    let moves = [level, crossed]
+        .map(|level| polished(&level, lurd, MovesThenBoxChanges, Effort::Thorough)[2]);
     assert_eq!(moves, [17, 18]);
 }

@@ -22,12 +22,9 @@ impl Moment {
 
     /// Makes a legal push, and returns the index of its box.
     pub fn play(&mut self, board: &Board, push: Push) -> usize {
-        let index = self
-            .boxes
-            .iter()
-            .position(|&cell| cell == push.from)
-            .expect("a push has a box");
-        (self.player, self.last_box) = (push.from, board.next(push.from, push.direction));
+        let index = self.boxes.iter().position(|&cell| cell == push.from);
+        let index = index.expect("a push has a box");
+        (self.player, self.last_box) = (push.from, push.to(board));
         self.boxes[index] = self.last_box;
         index
     }
@@ -43,4 +40,11 @@ pub struct Window<'a> {
     pub next: Option<Push>,
     /// The boxes whose pushes may change. The others keep their pushes, in their order.
     pub free: &'a [usize],
+}
+
+/// Where each *streak* begins, and then the end. A streak is the pushes of one box with no other
+/// box between, and `owners` are the pushes' boxes.
+pub fn streak_starts(owners: &[usize]) -> Vec<usize> {
+    let is_start = |&at: &usize| at == 0 || owners.get(at) != Some(&owners[at - 1]);
+    (0..=owners.len()).filter(is_start).collect()
 }

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::by_pushes::PushRoutes;
 use crate::board::Push;
+use crate::level::Solution;
 use crate::search::Space;
 use crate::search::layers::Expander;
 use crate::store::{Codec, Key, KeyRange, Result, Table};
 
-/// What the best solution has the fewest of, after what the objective counts.
+/// What the best solution has the fewest of, after what the objective counts. Checkpoints store it
+/// by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Preference {
     Moves,
@@ -19,6 +21,21 @@ pub enum Preference {
     BoxChangesThenMoves,
     /// After moves.
     Pushes,
+}
+
+impl Preference {
+    /// Less is better, among solutions with as many pushes.
+    #[inline]
+    pub fn rank(self, moves: u64, box_changes: u64) -> [u64; 2] {
+        match self {
+            Self::BoxChangesThenMoves => [box_changes, moves],
+            _ => [moves, box_changes],
+        }
+    }
+
+    pub fn rank_of(self, solution: &Solution) -> [u64; 2] {
+        self.rank(solution.metrics().moves, solution.metrics().box_changes)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
-//! How one more box would cut the player's region, for every cell of it at once.
+//! Cut vertices: how one more box would part the player's region, for every cell of it at once.
 //!
 //! One depth-first search (Hopcroft and Tarjan) tells which sides of each cell stay connected
 //! without it. Sums over its subtrees then weigh the part that is left to the player.
 
 use std::num::Wrapping;
 
-use crate::board::{Board, Cell, WALL};
+use super::{Board, Cell, WALL};
 use crate::level::Direction;
 
 /// What a cell adds to its region. Sums wrap, so that a part is the whole less the rest.
@@ -61,12 +61,8 @@ impl Cuts {
         let (mut cell, mut parent) = (root, WALL);
         while cell != WALL {
             let at = usize::from(cell);
-            let around = Direction::ALL.map(|direction| board.next(cell, direction));
-            let orders = around.map(|next| {
-                self.visits
-                    .get(usize::from(next))
-                    .map_or(0, |visit| visit.order)
-            });
+            let around = board.around(cell);
+            let orders = around.map(|next| self.visit(next).map_or(0, |visit| visit.order));
             if self.visits[at].order == 0 {
                 self.cells.push(cell);
                 // Every neighbour that was entered before is an ancestor.
@@ -106,6 +102,11 @@ impl Cuts {
         self.cells.len()
     }
 
+    #[inline(always)]
+    fn visit(&self, cell: Cell) -> Option<&Visit> {
+        self.visits.get(usize::from(cell))
+    }
+
     fn weight(&self, first: u16, last: u16) -> Weight {
         self.sums[usize::from(last)] - self.sums[usize::from(first) - 1]
     }
@@ -113,10 +114,8 @@ impl Cuts {
     /// `cell` is in the region.
     pub fn parts(&self, board: &Board, cell: Cell) -> Parts {
         let own = &self.visits[usize::from(cell)];
-        let around = Direction::ALL.map(|side| {
-            let visit = self.visits.get(usize::from(board.next(cell, side)));
-            visit.filter(|visit| visit.order != 0)
-        });
+        let in_region = |next| self.visit(next).filter(|visit| visit.order != 0);
+        let around = board.around(cell).map(in_region);
         let mut parts = Parts::default();
         let mut add = |sides: u8, weight| {
             parts.count += u8::from(sides != 0);
@@ -141,5 +140,34 @@ impl Cuts {
         }
         add(rest, rest_weight);
         parts
+    }
+}
+
+/// Which sides of a lone box the player can walk between: [`Parts::sides`] for each cell.
+pub struct SidesOfBox(Vec<[u8; 4]>);
+
+impl SidesOfBox {
+    pub fn new(board: &Board) -> Self {
+        let no_boxes = board.flags(&[]);
+        let no_weights = vec![Wrapping(0); board.cell_count()];
+        let mut cuts = Cuts::new(board);
+        let mut sides = vec![[0; 4]; board.cell_count()];
+        // Added walls can part the floor, so a search starts wherever none has been.
+        for root in board.cells() {
+            if sides[usize::from(root)] == [0; 4] {
+                cuts.explore(board, &no_boxes, &no_weights, root);
+                for &cell in &cuts.cells {
+                    sides[usize::from(cell)] = cuts.parts(board, cell).sides;
+                }
+            }
+        }
+        Self(sides)
+    }
+
+    /// The sides of a box on `cell` that the player reaches from `side`, itself included.
+    pub fn reachable(&self, cell: Cell, side: Direction) -> impl Iterator<Item = Direction> {
+        let joined = self.0[usize::from(cell)][side.index()];
+        let is_joined = move |other: &Direction| joined >> other.index() & 1 == 1;
+        Direction::ALL.into_iter().filter(is_joined)
     }
 }
