@@ -7,6 +7,7 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::lanes::{LANES, Lanes, Word};
+use super::{Board, Cell};
 use crate::level::Direction;
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +35,19 @@ impl Layout {
 
     pub fn bit(&self, (x, y): (usize, usize)) -> usize {
         y % self.words * 64 + y / self.words * self.stride as usize + x
+    }
+
+    /// The number of a cell's bit, which is called its *spot*.
+    pub fn spot(&self, board: &Board, cell: Cell) -> u16 {
+        self.bit(board.place(cell)) as u16
+    }
+
+    pub fn cell_of_each_spot(&self, board: &Board) -> Vec<Cell> {
+        let mut cells = vec![0; self.words * 64];
+        for cell in board.cells() {
+            cells[usize::from(self.spot(board, cell))] = cell;
+        }
+        cells
     }
 }
 
@@ -75,6 +89,12 @@ impl<const N: usize, W: Word> Not for Bits<N, W> {
     }
 }
 
+impl<const N: usize> Default for Bits<N> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl<const N: usize> FromIterator<usize> for Bits<N> {
     fn from_iter<I: IntoIterator<Item = usize>>(bits: I) -> Self {
         let mut set = Self::EMPTY;
@@ -90,12 +110,8 @@ impl<const N: usize> Bits<N> {
     #[inline(always)]
     pub fn lowest(&self) -> usize {
         (0..N).rev().fold(0, |lowest, index| {
-            let word = self.0[index];
-            std::hint::select_unpredictable(
-                word != 0,
-                index * 64 + word.trailing_zeros() as usize,
-                lowest,
-            )
+            let bit = index * 64 + self.0[index].trailing_zeros() as usize;
+            std::hint::select_unpredictable(self.0[index] != 0, bit, lowest)
         })
     }
 

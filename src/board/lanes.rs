@@ -36,6 +36,12 @@ impl Word for u64 {
 pub trait Lanes: Word {
     fn from_words(words: [u64; LANES]) -> Self;
     fn to_words(self) -> [u64; LANES];
+
+    /// Runs a stage of a hot loop, which must be an `#[inline(always)]` closure.
+    #[inline(always)]
+    fn stage<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
 }
 
 /// Lanes as plain loops, for any processor.
@@ -51,6 +57,13 @@ impl Lanes for PortableLanes {
     #[inline(always)]
     fn to_words(self) -> [u64; LANES] {
         self.0
+    }
+
+    /// Where these lanes are only the fallback, all types of key share one copy of each stage.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(never)]
+    fn stage<T>(work: impl FnOnce() -> T) -> T {
+        work()
     }
 }
 

@@ -28,12 +28,16 @@ impl Push {
 impl Board {
     /// The one push that turns the boxes of `before` into those of `after`.
     pub fn push_between(&self, before: &Position, after: &Position) -> Option<Push> {
-        let only_in = |these: &Position, others: &Position| {
-            let is_shared = self.flags(&others.boxes);
-            let mut boxes = these.boxes.iter().copied();
-            boxes.find(|&cell| !is_shared[usize::from(cell)])
+        let [before, after] = [before, after].map(|position| {
+            let mut boxes = position.boxes.clone();
+            boxes.sort_unstable();
+            boxes
+        });
+        let only_in = |these: &[Cell], others: &[Cell]| {
+            let is_own = |cell: &Cell| others.binary_search(cell).is_err();
+            these.iter().copied().find(is_own)
         };
-        let (from, to) = (only_in(before, after)?, only_in(after, before)?);
+        let (from, to) = (only_in(&before, &after)?, only_in(&after, &before)?);
         let direction = Direction::ALL[self.around(from).iter().position(|&next| next == to)?];
         Some(Push { from, direction })
     }

@@ -38,6 +38,7 @@ impl Span {
 }
 
 /// One thread's zstd contexts and buffers, made when first needed.
+#[derive(Default)]
 pub struct Codec<K> {
     compressor: Option<Compressor<'static>>,
     decompressor: Option<Decompressor<'static>>,
@@ -48,21 +49,13 @@ pub struct Codec<K> {
 
 impl<K: Key> Codec<K> {
     pub fn new() -> Self {
-        Self {
-            compressor: None,
-            decompressor: None,
-            differences: Vec::new(),
-            frame: Vec::new(),
-            keys: Vec::new(),
-        }
+        Self::default()
     }
 
     /// Encodes strictly increasing keys, at least one. The span's offset is left at zero.
     pub(super) fn encode(&mut self, keys: &[K]) -> io::Result<(Span, &[u8])> {
-        let length = write_differences(
-            keys,
-            room(&mut self.differences, max_bytes::<K>(keys.len())),
-        );
+        let differences = room(&mut self.differences, max_bytes::<K>(keys.len()));
+        let length = write_differences(keys, differences);
         let mut bytes = &self.differences[..length];
         let compressed = length >= MIN_COMPRESSED;
         if compressed {
@@ -90,10 +83,8 @@ impl<K: Key> Codec<K> {
             return Err(io::Error::other("its checksum does not match"));
         }
         let count = span.keys as usize;
-        let differences = room(
-            &mut self.differences,
-            max_bytes::<K>(count).max(bytes.len() + PADDING),
-        );
+        let needed = max_bytes::<K>(count).max(bytes.len() + PADDING);
+        let differences = room(&mut self.differences, needed);
         let length = if span.compressed {
             let decompressor = match &mut self.decompressor {
                 Some(decompressor) => decompressor,
@@ -104,10 +95,7 @@ impl<K: Key> Codec<K> {
             differences[..bytes.len()].copy_from_slice(bytes);
             bytes.len()
         };
-        if self.keys.len() < count {
-            self.keys.resize(count, K::ZERO);
-        }
-        let keys = &mut self.keys[..count];
+        let keys = room(&mut self.keys, count);
         if read_differences(first, differences, keys) != Some(length) {
             return Err(io::Error::other(
                 "it does not hold the keys that its index promises",
@@ -121,11 +109,12 @@ fn max_bytes<K: Key>(keys: usize) -> usize {
     keys * (size_of::<K>() + 3) + PADDING
 }
 
-fn room(buffer: &mut Vec<u8>, bytes: usize) -> &mut [u8] {
-    if buffer.len() < bytes {
-        buffer.resize(bytes, 0);
+/// The first `length` items of a buffer that only ever grows.
+pub(super) fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+    if buffer.len() < length {
+        buffer.resize(length, T::default());
     }
-    buffer
+    &mut buffer[..length]
 }
 
 /// Returns the number of bytes written.

@@ -9,7 +9,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::filesystem::FileSystem;
 use super::mapping::{Mapping, has_spare_addresses};
@@ -20,12 +20,16 @@ const FILE_OVERHEAD: u64 = 4096 + 64;
 /// Bounds what a checkpoint must wait for: in all files, and in one that is being written.
 const MAX_UNSYNCED: u64 = 64 << 20;
 const MAX_UNSYNCED_IN_FILE: u64 = 16 << 20;
+/// Larger writes make the kernel cache, and then map, larger pieces of a file at once.
+pub(super) const WRITE_SIZE: usize = 128 << 10;
 /// How many files of layers stay mapped, and how many of runs.
 pub(super) const MAX_KEPT_MAPS: u64 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub enum TableKind {
+    /// Kept, and read many times.
     Layer,
+    /// Read once, along with many others.
     Run,
     /// For bytes that the disk budget counts already, so no limit refuses them.
     Checkpoint,
@@ -74,10 +78,8 @@ pub fn table_name(number: u64) -> String {
 
 /// The number in a name of [`table_name`]'s making.
 pub fn table_number(name: &str) -> Option<u64> {
-    name.strip_suffix(".table")?
-        .parse()
-        .ok()
-        .filter(|&number| table_name(number) == name)
+    let number = name.strip_suffix(".table")?.parse().ok()?;
+    (table_name(number) == name).then_some(number)
 }
 
 impl Folder {
@@ -135,22 +137,30 @@ impl Folder {
 
     /// The size of the files that only the last checkpoint needs. The next one frees them.
     pub fn stale_bytes(&self) -> u64 {
-        let committed = self.committed.lock().expect("no writer panics");
-        committed
-            .iter()
-            .filter(|file| Arc::strong_count(file) == 1)
-            .map(|file| file.entry.length.bytes())
-            .sum()
+        let committed = self.committed();
+        let stale = committed.iter().filter(|file| Arc::strong_count(file) == 1);
+        stale.map(|file| file.len()).sum()
     }
 
-    pub(super) fn take_room(&self, room: &mut Reservation, bytes: u64) -> Result<()> {
+    fn committed(&self) -> MutexGuard<'_, Vec<Arc<TableFile>>> {
+        self.committed.lock().expect("no writer panics")
+    }
+
+    pub(super) fn take_room(
+        &self,
+        kind: TableKind,
+        room: &mut Reservation,
+        bytes: u64,
+    ) -> Result<()> {
+        if kind == TableKind::Checkpoint {
+            room.force_grow(bytes);
+            return Ok(());
+        }
         while !room.try_grow(bytes) {
             if self.spares_home.load(Relaxed) || !self.home.make_room()? {
                 // Another thread may have made the last of the room.
-                return room
-                    .try_grow(bytes)
-                    .then_some(())
-                    .ok_or(StoreError::DiskLimit);
+                let fits = room.try_grow(bytes);
+                return fits.then_some(()).ok_or(StoreError::DiskLimit);
             }
         }
         Ok(())
@@ -162,21 +172,16 @@ impl Folder {
         Ok(self.disk.overdraft() <= tolerated)
     }
 
-    pub(super) fn create(&self, purpose: Purpose) -> Result<NewFile<'_>> {
+    pub(super) fn create(&self, kind: TableKind) -> Result<NewFile<'_>> {
         let mut room = self.disk.empty();
-        if purpose == Purpose::Checkpoint {
-            room.force_grow(FILE_OVERHEAD);
-        } else {
-            self.take_room(&mut room, FILE_OVERHEAD)?;
-        }
+        self.take_room(kind, &mut room, FILE_OVERHEAD)?;
         let number = self.next_number.fetch_add(1, Relaxed);
-        let kept_map = match purpose {
-            Purpose::Run => self.run_maps.reserve(1),
-            Purpose::Layer | Purpose::Checkpoint => self.layer_maps.reserve(1),
+        let kept_map = match kind {
+            TableKind::Run => self.run_maps.reserve(1),
+            TableKind::Layer | TableKind::Checkpoint => self.layer_maps.reserve(1),
         };
-        let scratch = (purpose == Purpose::Run && kept_map.is_some())
-            .then(|| self.create_in_scratch())
-            .flatten();
+        let may_be_scratch = kind == TableKind::Run && kept_map.is_some();
+        let scratch = may_be_scratch.then(|| self.create_in_scratch()).flatten();
         let is_scratch = scratch.is_some();
         let path = match scratch {
             Some(path) => path,
@@ -193,7 +198,7 @@ impl Folder {
         Ok(NewFile {
             folder: self,
             entry,
-            purpose,
+            kind,
             is_scratch,
             kept_map,
             unsynced: self.unsynced.empty(),
@@ -214,12 +219,9 @@ impl Folder {
 
     /// Opens a file that the last checkpoint names.
     pub(super) fn reopen(&self, number: u64, length: u64) -> Result<Arc<TableFile>> {
-        let entry = self.entry(
-            number,
-            self.home.prepare()?.join(table_name(number)),
-            length,
-            self.disk.charge(length + FILE_OVERHEAD),
-        );
+        let path = self.home.prepare()?.join(table_name(number));
+        let room = self.disk.charge(length + FILE_OVERHEAD);
+        let entry = self.entry(number, path, length, room);
         let mapping = entry.map()?;
         let place = self.layer_maps.reserve(1).filter(|_| has_spare_addresses());
         let file = Arc::new(TableFile {
@@ -228,20 +230,16 @@ impl Folder {
             is_scratch: false,
             unsynced: Mutex::new(None),
         });
-        self.committed
-            .lock()
-            .expect("no writer panics")
-            .push(Arc::clone(&file));
+        self.committed().push(Arc::clone(&file));
         Ok(file)
     }
 
     fn entry(&self, number: u64, path: PathBuf, length: u64, room: Reservation) -> Entry {
-        let length = self.in_files.charge(length);
         Entry {
             files: Arc::clone(&self.files),
             number,
             path,
-            length,
+            length: self.in_files.charge(length),
             room,
             is_kept: AtomicBool::new(true),
         }
@@ -255,29 +253,23 @@ impl Folder {
         write_manifest: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         for file in &files {
-            if file
-                .unsynced
-                .lock()
-                .expect("no writer panics")
-                .take()
-                .is_some()
-            {
+            let unsynced = file.unsynced.lock().expect("no writer panics").take();
+            if unsynced.is_some() {
                 self.sync(file.path())?;
             }
         }
         self.sync(&self.home.prepare()?)?;
-        files
-            .iter()
-            .for_each(|file| file.entry.is_kept.store(true, Relaxed));
+        let keep = |files: &[Arc<TableFile>], is_kept| {
+            for file in files {
+                file.entry.is_kept.store(is_kept, Relaxed);
+            }
+        };
+        keep(&files, true);
         write_manifest()?;
 
-        let mut committed = self.committed.lock().expect("no writer panics");
-        committed
-            .iter()
-            .for_each(|file| file.entry.is_kept.store(false, Relaxed));
-        files
-            .iter()
-            .for_each(|file| file.entry.is_kept.store(true, Relaxed));
+        let mut committed = self.committed();
+        keep(&committed, false);
+        keep(&files, true);
         *committed = files;
         Ok(())
     }
@@ -315,7 +307,7 @@ impl Drop for Entry {
 pub(super) struct NewFile<'a> {
     folder: &'a Folder,
     entry: Entry,
-    purpose: Purpose,
+    kind: TableKind,
     is_scratch: bool,
     kept_map: Option<Reservation>,
     unsynced: Reservation,
@@ -327,56 +319,48 @@ impl NewFile<'_> {
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let (entry, size) = (&mut self.entry, bytes.len() as u64);
-        if self.purpose == Purpose::Checkpoint {
-            entry.room.force_grow(size);
-        } else {
-            self.folder.take_room(&mut entry.room, size)?;
-        }
+        let Self { folder, entry, .. } = self;
+        let size = bytes.len() as u64;
+        folder.take_room(self.kind, &mut entry.room, size)?;
         entry.length.force_grow(size);
-        self.folder
-            .peak_bytes
-            .fetch_max(self.folder.in_files.used(), Relaxed);
-        self.folder.bytes_written.fetch_add(size, Relaxed);
-        entry
-            .files
-            .append(&entry.path, bytes)
-            .map_err(StoreError::io("write", &entry.path))?;
-        self.unsynced
-            .force_grow(if self.is_scratch { 0 } else { size });
+        folder.peak_bytes.fetch_max(folder.in_files.used(), Relaxed);
+        folder.bytes_written.fetch_add(size, Relaxed);
+        let written = entry.files.append(&entry.path, bytes);
+        written.map_err(StoreError::io("write", &entry.path))?;
+        if !self.is_scratch {
+            self.unsynced.force_grow(size);
+        }
         if self.unsynced.bytes() > MAX_UNSYNCED_IN_FILE {
-            self.folder.sync(&entry.path)?;
+            folder.sync(&entry.path)?;
             self.unsynced.release();
         }
         Ok(())
     }
 
+    pub fn append_in_pieces(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut pieces = bytes.chunks(WRITE_SIZE);
+        pieces.try_for_each(|piece| self.append(piece))
+    }
+
     pub fn finish(self) -> Result<Arc<TableFile>> {
-        let Self {
-            folder,
-            entry,
-            is_scratch,
-            kept_map,
-            unsynced,
-            ..
-        } = self;
-        let sync_now = !is_scratch && folder.unsynced.overdraft() > 0;
+        let (entry, is_scratch) = (self.entry, self.is_scratch);
+        let sync_now = !is_scratch && self.folder.unsynced.overdraft() > 0;
         if sync_now {
-            folder.sync(&entry.path)?;
+            self.folder.sync(&entry.path)?;
         }
         let mapping = entry.map()?;
-        let kept_map = kept_map.filter(|_| is_scratch || has_spare_addresses());
+        let keeps_map = is_scratch || has_spare_addresses();
+        let kept_map = self.kept_map.filter(|_| keeps_map);
         if is_scratch {
             // The map keeps the bytes, and without a name the file cannot outlive a kill.
-            entry
-                .is_kept
-                .store(entry.files.remove(&entry.path).is_ok(), Relaxed);
+            let is_gone = entry.files.remove(&entry.path).is_ok();
+            entry.is_kept.store(is_gone, Relaxed);
         }
         Ok(Arc::new(TableFile {
             kept_map: kept_map.map(|place| (mapping, place)),
             entry,
             is_scratch,
-            unsynced: Mutex::new((!sync_now).then_some(unsynced)),
+            unsynced: Mutex::new((!sync_now).then_some(self.unsynced)),
         }))
     }
 }

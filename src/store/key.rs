@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 /// Word 0 is the least significant.
-pub trait Key: Copy + Ord + Debug + Send + Sync + 'static {
+pub trait Key: Copy + Default + Ord + Debug + Send + Sync + 'static {
     const WORDS: usize;
     const ZERO: Self;
 
@@ -85,24 +85,14 @@ pub trait Key: Copy + Ord + Debug + Send + Sync + 'static {
     /// `bits` is from 1 to 63, as for [`Self::shifted_down`].
     #[inline(always)]
     fn shifted_up(&self, bits: usize) -> Self {
-        Self::from_fn(|index| {
-            self.word(index) << bits
-                | index
-                    .checked_sub(1)
-                    .map_or(0, |below| self.word(below) >> (64 - bits))
-        })
+        let below = |index: usize| index.checked_sub(1).map_or(0, |below| self.word(below));
+        Self::from_fn(|index| self.word(index) << bits | below(index) >> (64 - bits))
     }
 
     #[inline(always)]
     fn shifted_down(&self, bits: usize) -> Self {
-        let above = |index: usize| {
-            if index + 1 < Self::WORDS {
-                self.word(index + 1) << (64 - bits)
-            } else {
-                0
-            }
-        };
-        Self::from_fn(|index| self.word(index) >> bits | above(index))
+        let word = |at| if at < Self::WORDS { self.word(at) } else { 0 };
+        Self::from_fn(|index| word(index) >> bits | word(index + 1) << (64 - bits))
     }
 
     #[inline(always)]
@@ -168,6 +158,12 @@ impl Key for u128 {
 /// The most significant word comes first, so that the derived order is the numeric one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Wide<const WORDS: usize>([u64; WORDS]);
+
+impl<const WORDS: usize> Default for Wide<WORDS> {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
 
 impl<const WORDS: usize> Key for Wide<WORDS> {
     const WORDS: usize = WORDS;

@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub use block::Codec;
 pub use budget::{Budget, Reservation};
 pub use error::{Result, StoreError};
-pub use file::{Folder, Home, table_number};
+pub use file::{Folder, Home, TableKind, table_number};
 pub use key::{Key, KeyRange, KeyTask, with_key};
 #[cfg(test)]
 pub use key::{MAX_KEY_BITS, Wide};
@@ -33,7 +33,7 @@ pub use mapping::limit_mapped_bytes;
 pub use plan::MemoryPlan;
 pub use saved::{Loader, SavedFiles, SavedTable, Saver, TOLERATED_OVERDRAFT};
 pub use table::{AnyTable, Table};
-pub use writer::{TableKind, TableWriter};
+pub use writer::TableWriter;
 
 /// Where one search keeps its tables, and how much it may keep.
 pub struct Store {

@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{Purpose, TableFile, table_name};
+use super::file::{NewFile, TableFile, TableKind, WRITE_SIZE, table_name};
 use super::mapping::{Mapping, WINDOW};
 use super::segment::{
-    Block, Bytes, Index, Place, SEGMENT_OVERHEAD, Segment, WRITE_SIZE, arrange, finish_segment,
+    Block, Bytes, Index, Place, SEGMENT_OVERHEAD, Segment, arrange, finish_segment,
 };
 use super::{Key, Result, Store, StoreError, Table};
 
@@ -63,50 +63,34 @@ impl<'a> Saver<'a> {
         tables: impl IntoIterator<Item = &'t mut Table<K>>,
     ) -> Result<()> {
         let segments = tables.into_iter().flat_map(|table| &mut table.segments);
-        let resident: Vec<_> = segments
-            .filter(|segment| match &segment.bytes {
-                Bytes::Resident { .. } => true,
-                Bytes::Mapped { file, .. } => file.is_scratch,
-            })
-            .collect();
+        let resident = segments.filter(|segment| match &segment.bytes {
+            Bytes::Resident { .. } => true,
+            Bytes::Mapped { file, .. } => file.is_scratch,
+        });
+        self.move_to_file(resident.collect())
+    }
+
+    fn move_to_file<K: Key>(&self, resident: Vec<&mut Segment<K>>) -> Result<()> {
         if resident.is_empty() {
             return Ok(());
         }
         if !self.store.folder.settle(TOLERATED_OVERDRAFT)? {
             return Err(StoreError::DiskLimit);
         }
-        let mut file = self.store.folder.create(Purpose::Checkpoint)?;
+        let mut file = self.store.folder.create(TableKind::Checkpoint)?;
         let mut places = Vec::new();
         for segment in &resident {
-            let rest = match &segment.bytes {
-                Bytes::Resident { bytes, .. } => bytes.as_slice(),
-                Bytes::Mapped {
-                    file: scratch,
-                    place,
-                } => {
-                    let mapping = scratch.mapping()?;
-                    let end = (place.start + place.block_bytes) as usize;
-                    for start in (place.start as usize..end).step_by(WRITE_SIZE) {
-                        let piece = start..end.min(start + WRITE_SIZE);
-                        file.append(&mapping.bytes()[piece.clone()])?;
-                        mapping.release(piece);
-                    }
-                    &[]
-                }
-            };
+            copy_blocks(&segment.bytes, &mut file)?;
             places.push(finish_segment(
                 &mut file,
-                rest,
                 &segment.blocks,
                 segment.block_bytes,
             )?);
         }
         let file = file.finish()?;
         for (segment, place) in resident.into_iter().zip(places) {
-            segment.bytes = Bytes::Mapped {
-                file: Arc::clone(&file),
-                place,
-            };
+            let file = Arc::clone(&file);
+            segment.bytes = Bytes::Mapped { file, place };
         }
         Ok(())
     }
@@ -117,9 +101,7 @@ impl<'a> Saver<'a> {
             let Bytes::Mapped { file, place } = &segment.bytes else {
                 unreachable!("a table is written out before it is named");
             };
-            self.files
-                .entry(file.number())
-                .or_insert_with(|| Arc::clone(file));
+            self.files.insert(file.number(), Arc::clone(file));
             SavedSegment {
                 file: file.number(),
                 place: *place,
@@ -132,16 +114,27 @@ impl<'a> Saver<'a> {
     /// checkpoint before needed.
     pub fn commit(self, write_manifest: impl FnOnce(SavedFiles) -> Result<()>) -> Result<()> {
         let folder = &self.store.folder;
-        let lengths = self
-            .files
-            .iter()
-            .map(|(&number, file)| (number, file.len()));
+        let lengths = self.files.values().map(|file| (file.number(), file.len()));
         let saved = SavedFiles {
             lengths: lengths.collect(),
             next_number: folder.next_number.load(Relaxed),
         };
         folder.commit(self.files.into_values().collect(), || write_manifest(saved))
     }
+}
+
+fn copy_blocks(bytes: &Bytes, to: &mut NewFile) -> Result<()> {
+    let (mapping, place) = match bytes {
+        Bytes::Resident { bytes, .. } => return to.append_in_pieces(bytes),
+        Bytes::Mapped { file, place } => (file.mapping()?, place),
+    };
+    let end = (place.start + place.block_bytes) as usize;
+    for start in (place.start as usize..end).step_by(WRITE_SIZE) {
+        let piece = start..end.min(start + WRITE_SIZE);
+        to.append(&mapping.bytes()[piece.clone()])?;
+        mapping.release(piece);
+    }
+    Ok(())
 }
 
 /// Opens the tables of one checkpoint.
@@ -152,11 +145,9 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(store: &'a Store, saved: &SavedFiles) -> Result<Self> {
-        store
-            .folder
-            .next_number
-            .fetch_max(saved.next_number, Relaxed);
-        let reopen = |(&number, &length)| Ok((number, store.folder.reopen(number, length)?));
+        let folder = &store.folder;
+        folder.next_number.fetch_max(saved.next_number, Relaxed);
+        let reopen = |(&number, &length)| Ok((number, folder.reopen(number, length)?));
         Ok(Self {
             store,
             files: saved.lengths.iter().map(reopen).collect::<Result<_>>()?,
@@ -170,35 +161,23 @@ impl<'a> Loader<'a> {
         })
     }
 
+    pub fn load_all<K: Key>(&self, tables: &[SavedTable]) -> Result<Vec<Table<K>>> {
+        tables.iter().map(|table| self.load(table)).collect()
+    }
+
     fn load_segment<K: Key>(&self, saved: &SavedSegment) -> Result<Segment<K>> {
-        let file = self
-            .files
-            .get(&saved.file)
-            .ok_or_else(|| unlisted(saved.file))?;
+        let file = listed(&self.files, saved.file)?;
         let index = Index::read(&*file.mapping()?, &saved.place, file.path())?;
         if index.key_words > K::WORDS {
-            return Err(StoreError::damaged(
-                file.path(),
-                "its keys are too wide for this search",
-            ));
+            let why = "its keys are too wide for this search";
+            return Err(StoreError::damaged(file.path(), why));
         }
-        let memory = self
-            .store
-            .indexes
-            .reserve((index.spans.len() * size_of::<Block<K>>()) as u64);
+        let bytes = (index.spans.len() * size_of::<Block<K>>()) as u64;
+        let memory = self.store.indexes.reserve(bytes);
         let memory = memory.ok_or(StoreError::MemoryLimit)?;
-        let block = |(first, span)| Block {
-            first: K::from_words(first),
-            before: 0,
-            span,
-            decoded: None,
-        };
-        let mut blocks: Vec<_> = index
-            .firsts
-            .chunks(index.key_words)
-            .zip(index.spans)
-            .map(block)
-            .collect();
+        let firsts = index.firsts.chunks(index.key_words).map(K::from_words);
+        let block = |(first, span)| Block::new(first, span, None);
+        let mut blocks: Vec<_> = firsts.zip(index.spans).map(block).collect();
         arrange(&mut blocks);
         Ok(Segment {
             blocks,
@@ -212,11 +191,10 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn unlisted(number: u64) -> StoreError {
-    StoreError::damaged(
-        Path::new(&table_name(number)),
-        "the checkpoint does not list this file",
-    )
+fn listed<T>(files: &BTreeMap<u64, T>, number: u64) -> Result<&T> {
+    let why = "the checkpoint does not list this file";
+    let unlisted = || StoreError::damaged(Path::new(&table_name(number)), why);
+    files.get(&number).ok_or_else(unlisted)
 }
 
 impl SavedFiles {
@@ -236,24 +214,16 @@ impl SavedFiles {
     ) -> Result<()> {
         for SavedSegment { file, place } in table.0.iter().take_while(|_| !is_enough()) {
             let path = folder.join(table_name(*file));
-            let mapping = Mapping::open(
-                &path,
-                *self.lengths.get(file).ok_or_else(|| unlisted(*file))?,
-            )?;
-            let mut spans: Vec<_> = Index::read(&mapping, place, &path)?
-                .spans
-                .into_iter()
-                .enumerate()
-                .collect();
+            let mapping = Mapping::open(&path, *listed(&self.lengths, *file)?)?;
+            let index = Index::read(&mapping, place, &path)?;
+            let mut spans: Vec<_> = index.spans.into_iter().enumerate().collect();
             spans.sort_unstable_by_key(|(_, span)| span.offset);
             let mut released = place.start as usize;
             for (number, span) in spans {
                 let range = span.within(place.start);
                 if crc32fast::hash(&mapping.bytes()[range.clone()]) != span.checksum {
-                    return Err(StoreError::damaged(
-                        &path,
-                        format!("block {number}: its checksum does not match"),
-                    ));
+                    let why = format!("block {number}: its checksum does not match");
+                    return Err(StoreError::damaged(&path, why));
                 }
                 if range.end - released > WINDOW {
                     mapping.release(std::mem::replace(&mut released, range.end)..range.end);

@@ -13,8 +13,6 @@ use super::{Codec, Key, Reservation, Result, StoreError, encoding};
 
 /// What a segment adds to the files of a checkpoint, with all their copies.
 pub(super) const SEGMENT_OVERHEAD: u64 = 768;
-/// Larger writes make the kernel cache, and then map, larger pieces of a file at once.
-pub(super) const WRITE_SIZE: usize = 128 << 10;
 
 pub(super) struct Block<K> {
     pub first: K,
@@ -59,24 +57,18 @@ pub(super) struct Index {
     pub spans: Vec<Span>,
 }
 
-/// Writes the last of a segment's bytes, and its index.
+/// Writes the index of the segment whose blocks end the file.
 pub(super) fn finish_segment<K: Key>(
     file: &mut NewFile,
-    rest: &[u8],
     blocks: &[Block<K>],
     block_bytes: u64,
 ) -> Result<Place> {
+    let firsts = blocks.iter().flat_map(|block| block.first.to_words());
     let index = encoding::to_bytes(&Index {
         key_words: K::WORDS,
-        firsts: blocks
-            .iter()
-            .flat_map(|block| block.first.to_words())
-            .collect(),
+        firsts: firsts.collect(),
         spans: blocks.iter().map(|block| block.span).collect(),
     });
-    rest.chunks(WRITE_SIZE)
-        .try_for_each(|bytes| file.append(bytes))?;
-
     let start = file.len() - block_bytes;
     file.append(&index)?;
     Ok(Place {
@@ -92,10 +84,9 @@ impl Index {
         let damaged = |why: &str| StoreError::damaged(path, format!("its index {why}"));
         let start = place.start.saturating_add(place.block_bytes) as usize;
         let range = start..start.saturating_add(place.index_bytes as usize);
-        let bytes = mapping
-            .bytes()
-            .get(range.clone())
-            .ok_or_else(|| damaged("lies past its end"))?;
+        let Some(bytes) = mapping.bytes().get(range.clone()) else {
+            return Err(damaged("lies past its end"));
+        };
         if crc32fast::hash(bytes) != place.index_checksum {
             return Err(damaged("does not match its checksum"));
         }
@@ -108,11 +99,10 @@ impl Index {
         let is_sound = !index.firsts.is_empty()
             && index.spans.len().checked_mul(index.key_words) == Some(index.firsts.len())
             && index.spans.iter().all(fits);
-        if is_sound {
-            Ok(index)
-        } else {
-            Err(damaged("does not fit its blocks"))
+        if !is_sound {
+            return Err(damaged("does not fit its blocks"));
         }
+        Ok(index)
     }
 }
 
@@ -126,25 +116,14 @@ pub(super) fn arrange<K: Key>(blocks: &mut [Block<K>]) {
     }
 }
 
-impl<K> Segment<K> {
-    /// Only the index changes, since blocks do not depend on the type of key.
-    pub fn with_keys<W>(self, convert: impl Fn(K) -> W) -> Segment<W> {
-        let block = |Block {
-                         first,
-                         before,
-                         span,
-                         ..
-                     }| Block {
-            first: convert(first),
-            before,
+impl<K> Block<K> {
+    /// [`arrange`] then numbers its keys.
+    pub fn new(first: K, span: Span, decoded: Option<Box<[K]>>) -> Self {
+        Self {
+            first,
+            before: 0,
             span,
-            decoded: None,
-        };
-        Segment {
-            blocks: self.blocks.into_iter().map(block).collect(),
-            bytes: self.bytes,
-            block_bytes: self.block_bytes,
-            _room: self._room,
+            decoded,
         }
     }
 }
@@ -185,13 +164,9 @@ impl<'a, K: Key> Reader<'a, K> {
     where
         'a: 'b,
     {
-        let Block {
-            first,
-            span,
-            decoded,
-            ..
-        } = &self.segment.blocks[index];
-        if let Some(keys) = decoded {
+        let block = &self.segment.blocks[index];
+        let span = &block.span;
+        if let Some(keys) = &block.decoded {
             return Ok(keys);
         }
         let (bytes, path) = match &self.segment.bytes {
@@ -208,17 +183,14 @@ impl<'a, K: Key> Reader<'a, K> {
             }
         };
         codec
-            .decode(first, span, bytes)
+            .decode(&block.first, span, bytes)
             .map_err(|why| StoreError::damaged(path, format!("block {index}: {why}")))
     }
 
     /// Keeps the bytes read since the last release within one window's length.
     fn touch(&mut self, range: Range<usize>) {
-        let joined = self
-            .touched
-            .as_ref()
-            .map(|old| old.start.min(range.start)..old.end.max(range.end));
-        match joined {
+        let join = |old: &Range<usize>| old.start.min(range.start)..old.end.max(range.end);
+        match self.touched.as_ref().map(join) {
             Some(joined) if joined.len() <= WINDOW => self.touched = Some(joined),
             _ => {
                 self.release();

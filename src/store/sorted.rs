@@ -2,6 +2,7 @@
 //!
 //! They avoid branches on the keys, which a processor cannot predict.
 
+use super::block::room;
 use super::{Codec, Key, Result, Table};
 
 /// Merges the strictly increasing runs that lie end to end in `keys`, into one.
@@ -13,11 +14,8 @@ pub fn unite<K: Key>(keys: &mut Vec<K>, ends: &mut Vec<usize>, spare: &mut Vec<K
         for pair in 0..ends.len().div_ceil(2) {
             let middle = ends[2 * pair];
             let end = ends.get(2 * pair + 1).copied().unwrap_or(middle);
-            written += unite_two(
-                &keys[start..middle],
-                &keys[middle..end],
-                &mut spare[written..],
-            );
+            let (left, right) = (&keys[start..middle], &keys[middle..end]);
+            written += unite_two(left, right, &mut spare[written..]);
             ends[pair] = written;
             start = end;
         }
@@ -73,6 +71,7 @@ pub fn keep_least<K: Key>(keys: &mut Vec<K>, low_bits: usize) {
 }
 
 /// Marks which of some sorted keys occur in tables.
+#[derive(Default)]
 pub struct Matcher<K> {
     marks: Vec<bool>,
     /// Two bits for each key's hash. It only selects what is then compared exactly.
@@ -81,14 +80,6 @@ pub struct Matcher<K> {
 }
 
 impl<K: Key> Matcher<K> {
-    pub fn new() -> Self {
-        Self {
-            marks: Vec::new(),
-            filter: Vec::new(),
-            suspects: Vec::new(),
-        }
-    }
-
     /// Starts on new keys, with none marked.
     pub fn reset(&mut self, keys: &[K]) {
         self.marks.clear();
@@ -131,10 +122,8 @@ impl<K: Key> Matcher<K> {
             }
         }
         table.scan_near(keys, codec, |held, near| {
-            if self.suspects.len() < held.len() {
-                self.suspects.resize(held.len(), K::ZERO);
-            }
-            let (filter, suspects) = (&self.filter[..words], self.suspects.as_mut_slice());
+            let filter = &self.filter[..words];
+            let suspects = room(&mut self.suspects, held.len());
             let mut count = 0;
             for key in held {
                 let (word, bits) = probe(key);
@@ -152,10 +141,7 @@ impl<K: Key> Matcher<K> {
     }
 
     pub fn first_marked(&self, keys: &[K]) -> Option<K> {
-        self.marks
-            .iter()
-            .position(|&marked| marked)
-            .map(|index| keys[index])
+        Some(keys[self.marks.iter().position(|&marked| marked)?])
     }
 
     /// Keeps the keys whose mark equals `marked`, and starts again on those.

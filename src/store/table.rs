@@ -6,6 +6,7 @@ use super::segment::{Block, SEGMENT_OVERHEAD, Segment};
 use super::{Codec, Key, KeyRange, Result, StoreError};
 
 /// Segments in key order, none of them empty.
+#[derive(Default)]
 pub struct Table<K> {
     pub(super) segments: Vec<Segment<K>>,
 }
@@ -20,9 +21,7 @@ pub struct BlockInfo<'a, K> {
 
 impl<K: Key> Table<K> {
     pub fn empty() -> Self {
-        Self {
-            segments: Vec::new(),
-        }
+        Self::default()
     }
 
     pub fn len(&self) -> u64 {
@@ -35,10 +34,7 @@ impl<K: Key> Table<K> {
 
     /// The compressed size.
     pub fn bytes(&self) -> u64 {
-        self.segments
-            .iter()
-            .map(|segment| segment.block_bytes)
-            .sum()
+        self.segments.iter().map(|part| part.block_bytes).sum()
     }
 
     /// About what the table takes of the disk budget.
@@ -53,14 +49,12 @@ impl<K: Key> Table<K> {
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockInfo<'_, K>> {
-        self.segments
-            .iter()
-            .flat_map(|segment| &segment.blocks)
-            .map(|block| BlockInfo {
-                first: &block.first,
-                keys: block.span.keys as usize,
-                compressed: block.decoded.is_none(),
-            })
+        let blocks = self.segments.iter().flat_map(|segment| &segment.blocks);
+        blocks.map(|block| BlockInfo {
+            first: &block.first,
+            keys: block.span.keys as usize,
+            compressed: block.decoded.is_none(),
+        })
     }
 
     /// Visits the keys in `range`, in order.
@@ -107,10 +101,8 @@ impl<K: Key> Table<K> {
                 if wanted[end - 1] >= segment.blocks[index].first {
                     let keys = reader.read(index, codec)?;
                     let keys = &keys[keys.partition_point(|key| *key < wanted[start])..];
-                    visit(
-                        &keys[..keys.partition_point(|key| *key <= wanted[end - 1])],
-                        start..end,
-                    );
+                    let near = keys.partition_point(|key| *key <= wanted[end - 1]);
+                    visit(&keys[..near], start..end);
                 }
                 start = end;
             }
@@ -147,49 +139,51 @@ impl<K: Key> Table<K> {
     pub fn first_of(&self, wanted: &[K], codec: &mut Codec<K>) -> Result<Option<K>> {
         let mut found = None;
         self.scan_near(wanted, codec, |keys, near| {
-            let held = || {
-                wanted[near]
-                    .iter()
-                    .find(|key| keys.binary_search(key).is_ok())
-                    .copied()
-            };
-            found = found.or_else(held);
+            let is_held = |key: &K| keys.binary_search(key).is_ok();
+            found = found.or_else(|| wanted[near].iter().copied().find(is_held));
         })?;
         Ok(found)
     }
 
     /// The segments from the one that would hold `key`.
     fn segments_from(&self, key: &K) -> &[Segment<K>] {
-        let after = self
-            .segments
-            .partition_point(|segment| segment.blocks[0].first <= *key);
+        let has_begun = |segment: &Segment<K>| segment.blocks[0].first <= *key;
+        let after = self.segments.partition_point(has_begun);
         &self.segments[after.saturating_sub(1)..]
     }
 }
 
+impl<K> Table<K> {
+    /// Only the index changes, since blocks do not depend on the type of key.
+    fn with_keys<W>(self, convert: impl Fn(K) -> W) -> Table<W> {
+        let block = |block: Block<K>| Block {
+            first: convert(block.first),
+            before: block.before,
+            span: block.span,
+            decoded: None,
+        };
+        let segments = self.segments.into_iter().map(|segment| Segment {
+            blocks: segment.blocks.into_iter().map(block).collect(),
+            bytes: segment.bytes,
+            block_bytes: segment.block_bytes,
+            _room: segment._room,
+        });
+        let segments = segments.collect();
+        Table { segments }
+    }
+}
+
 /// A table on its way from one type of key to another, which must be no narrower.
-pub struct AnyTable(Vec<Segment<Vec<u64>>>);
+pub struct AnyTable(Table<Vec<u64>>);
 
 impl<K: Key> From<Table<K>> for AnyTable {
     fn from(table: Table<K>) -> Self {
-        Self(
-            table
-                .segments
-                .into_iter()
-                .map(|segment| segment.with_keys(|key| key.to_words()))
-                .collect(),
-        )
+        Self(table.with_keys(|key| key.to_words()))
     }
 }
 
 impl AnyTable {
     pub fn typed<K: Key>(self) -> Table<K> {
-        Table {
-            segments: self
-                .0
-                .into_iter()
-                .map(|segment| segment.with_keys(|words| K::from_words(&words)))
-                .collect(),
-        }
+        self.0.with_keys(|words| K::from_words(&words))
     }
 }

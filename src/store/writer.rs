@@ -5,22 +5,12 @@
 use std::path::Path;
 use std::sync::Mutex;
 
-use super::file::{NewFile, Purpose};
-use super::segment::{
-    Block, Bytes, SEGMENT_OVERHEAD, Segment, WRITE_SIZE, arrange, finish_segment,
-};
+use super::file::{NewFile, TableKind, WRITE_SIZE};
+use super::segment::{Block, Bytes, SEGMENT_OVERHEAD, Segment, arrange, finish_segment};
 use super::{Codec, Key, Reservation, Result, Store, StoreError, Table};
 
 /// A search this small runs in memory whatever the disk limit.
 const ALWAYS_ALLOWED: u64 = 64 << 10;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TableKind {
-    /// Kept, and read many times.
-    Layer,
-    /// Read once, along with many others.
-    Run,
-}
 
 pub struct TableWriter<'a, K> {
     store: &'a Store,
@@ -33,7 +23,6 @@ struct State<'a, K> {
     /// All the bytes while there is no file, else those not yet written.
     pending: Vec<u8>,
     length: u64,
-    purpose: Purpose,
     file: Option<NewFile<'a>>,
     resident: Reservation,
     disk: Reservation,
@@ -47,11 +36,6 @@ impl<'a, K: Key> TableWriter<'a, K> {
             blocks: Vec::new(),
             pending: Vec::new(),
             length: 0,
-            purpose: if kind == TableKind::Run {
-                Purpose::Run
-            } else {
-                Purpose::Layer
-            },
             file: None,
             resident: store.resident.empty(),
             disk: store.folder.disk.empty(),
@@ -74,15 +58,15 @@ impl<'a, K: Key> TableWriter<'a, K> {
     ) -> Result<Table<K>> {
         let writer = Self::new(store, kind);
         writer.add(keys, codec)?;
-        writer.finish()
+        writer.finish_below(None)
     }
 
     /// Adds strictly increasing keys, from a range that no other call touches.
     /// After an error the writer must be dropped.
     pub fn add(&self, keys: &[K], codec: &mut Codec<K>) -> Result<()> {
         let most = match self.kind {
-            TableKind::Layer => self.store.plan.layer_block_keys::<K>(),
             TableKind::Run => self.store.plan.run_block_keys::<K>(),
+            _ => self.store.plan.layer_block_keys::<K>(),
         };
         // Equal blocks compress better than full ones and a small remainder.
         let size = keys.len().div_ceil(keys.len().div_ceil(most).max(1)).max(1);
@@ -95,30 +79,20 @@ impl<'a, K: Key> TableWriter<'a, K> {
                 return Err(StoreError::MemoryLimit);
             }
             span.offset = state.length;
-            state.append(self.store, bytes)?;
+            state.append(self.store, self.kind, bytes)?;
             let keep =
                 self.kind == TableKind::Layer && state.decoded.try_grow(size_of_val(keys) as u64);
             let decoded = keep.then(|| keys.into());
-            state.blocks.push(Block {
-                first: keys[0],
-                before: 0,
-                span,
-                decoded,
-            });
+            state.blocks.push(Block::new(keys[0], span, decoded));
         }
         Ok(())
-    }
-
-    pub fn finish(self) -> Result<Table<K>> {
-        self.finish_below(None)
     }
 
     /// Leaves out the ranges that were added from `end` on.
     pub fn finish_below(self, end: Option<K>) -> Result<Table<K>> {
         let mut state = self.state.into_inner().expect("no writer panics");
-        state
-            .blocks
-            .retain(|block| end.is_none_or(|end| block.first < end));
+        let is_kept = |block: &Block<K>| end.is_none_or(|end| block.first < end);
+        state.blocks.retain(is_kept);
         if state.blocks.is_empty() {
             return Ok(Table::empty());
         }
@@ -126,11 +100,10 @@ impl<'a, K: Key> TableWriter<'a, K> {
         state.blocks.shrink_to_fit();
         let bytes = match state.file {
             Some(mut file) => {
-                let place = finish_segment(&mut file, &state.pending, &state.blocks, state.length)?;
-                Bytes::Mapped {
-                    file: file.finish()?,
-                    place,
-                }
+                file.append_in_pieces(&state.pending)?;
+                let place = finish_segment(&mut file, &state.blocks, state.length)?;
+                let file = file.finish()?;
+                Bytes::Mapped { file, place }
             }
             None => {
                 state.pending.shrink_to_fit();
@@ -140,15 +113,12 @@ impl<'a, K: Key> TableWriter<'a, K> {
                 }
             }
         };
+        let overhead = self.store.folder.disk.charge(SEGMENT_OVERHEAD);
         let segment = Segment {
             blocks: state.blocks,
             bytes,
             block_bytes: state.length,
-            _room: vec![
-                state.decoded,
-                state.index,
-                self.store.folder.disk.charge(SEGMENT_OVERHEAD),
-            ],
+            _room: vec![state.decoded, state.index, overhead],
         };
         Ok(Table {
             segments: vec![segment],
@@ -157,38 +127,29 @@ impl<'a, K: Key> TableWriter<'a, K> {
 }
 
 impl<'a, K> State<'a, K> {
-    fn append(&mut self, store: &'a Store, bytes: &[u8]) -> Result<()> {
+    fn append(&mut self, store: &'a Store, kind: TableKind, bytes: &[u8]) -> Result<()> {
         let size = bytes.len() as u64;
         if self.file.is_none() {
             let with_index = size + size_of::<Block<K>>() as u64;
             if !self.resident.try_grow(size) {
-                self.move_to_file(store)?;
+                self.disk.release();
+                let file = self.file.insert(store.folder.create(kind)?);
+                file.append_in_pieces(&std::mem::take(&mut self.pending))?;
+                self.resident.release();
             } else if store.resident.used() <= ALWAYS_ALLOWED && !store.folder.has_files() {
                 self.disk.force_grow(with_index);
             } else {
-                store.folder.take_room(&mut self.disk, with_index)?;
+                store.folder.take_room(kind, &mut self.disk, with_index)?;
             }
         }
         self.length += size;
         self.pending.extend_from_slice(bytes);
-        if let Some(file) = self
-            .file
-            .as_mut()
-            .filter(|_| self.pending.len() >= WRITE_SIZE)
+        if let Some(file) = &mut self.file
+            && self.pending.len() >= WRITE_SIZE
         {
             file.append(&self.pending)?;
             self.pending.clear();
         }
-        Ok(())
-    }
-
-    fn move_to_file(&mut self, store: &'a Store) -> Result<()> {
-        self.disk.release();
-        let file = self.file.insert(store.folder.create(self.purpose)?);
-        for bytes in std::mem::take(&mut self.pending).chunks(WRITE_SIZE) {
-            file.append(bytes)?;
-        }
-        self.resident.release();
         Ok(())
     }
 }

@@ -104,7 +104,7 @@ impl Macros {
             self.region_of[usize::from(first)] = self.regions;
             self.queue.push(first);
             while let Some(cell) = self.queue.pop() {
-                for next in Direction::ALL.map(|direction| board.next(cell, direction)) {
+                for next in board.around(cell) {
                     let at = usize::from(next);
                     if next != WALL && !self.has_box[at] && self.region_of[at] == 0 {
                         self.region_of[at] = self.regions;
@@ -122,11 +122,9 @@ impl Macros {
     /// Where the player stands for a move that no wall, box or dead square prevents.
     #[inline(always)]
     fn stand_for(&self, index: usize, from: Cell, direction: Direction) -> Option<Cell> {
-        let shift = self.side.shift(&self.space.board, from, direction)?;
         let is_free = |cell: Cell| !self.has_box[usize::from(cell)];
-        (shift.needs(self.side).into_iter().all(is_free)
-            && self.space.allows(self.side, index, from, direction))
-        .then_some(shift.stands)
+        let shift = self.space.shift(self.side, index, from, direction, is_free);
+        Some(shift?.stands)
     }
 
     /// Lists the [`Self::arrivals`] of the box at `index`, which is on `from`. Its first move must
@@ -168,14 +166,10 @@ impl Macros {
     /// Makes the moves from `sides` of the box on `cell`.
     fn go_on(&mut self, index: usize, cell: Cell, sides: u8, previous: u32, other_regions: u16) {
         let board = &self.space.board;
-        let pushes = self
-            .arrivals
-            .get(previous as usize)
-            .map_or(0, |arrival| arrival.pushes);
-        for side in Direction::ALL
-            .into_iter()
-            .filter(|side| sides >> side.index() & 1 == 1)
-        {
+        let before = self.arrivals.get(previous as usize);
+        let pushes = before.map_or(0, |arrival| arrival.pushes);
+        let is_reached = |side: &Direction| sides >> side.index() & 1 == 1;
+        for side in Direction::ALL.into_iter().filter(is_reached) {
             let direction = self.side.player_side(side);
             if self.stand_for(index, cell, direction).is_none() {
                 continue;
@@ -214,25 +208,18 @@ impl Macros {
         self.set(position);
         self.list(index, position.boxes[index], |_| true);
         let board = &self.space.board;
-        let side = Direction::ALL
-            .into_iter()
-            .position(|side| board.next(to, side) == player);
+        let side = board.around(to).iter().position(|&next| next == player);
         let is_wanted = |arrival: &&Arrival| {
             arrival.cell == to && side.is_some_and(|side| arrival.sides >> side & 1 == 1)
         };
         let earlier = |arrival: &&Arrival| self.arrivals.get(arrival.previous as usize);
         std::iter::successors(self.arrivals.iter().find(is_wanted), earlier).map(|arrival| {
             let back = arrival.direction.opposite();
-            match self.side {
-                Side::Forward => Push {
-                    from: self.space.board.next(arrival.cell, back),
-                    direction: arrival.direction,
-                },
-                Side::Backward => Push {
-                    from: arrival.cell,
-                    direction: back,
-                },
-            }
+            let (from, direction) = match self.side {
+                Side::Forward => (self.space.board.next(arrival.cell, back), arrival.direction),
+                Side::Backward => (arrival.cell, back),
+            };
+            Push { from, direction }
         })
     }
 }

@@ -1,7 +1,5 @@
 //! How much boxes are in the way: of the player's ways round walls, and of each other's to targets.
 
-use std::collections::HashMap;
-
 use crate::board::{Board, Cell, UNREACHABLE};
 use crate::heuristics::{Distances, Geometry};
 use crate::level::Direction;
@@ -30,11 +28,8 @@ impl Loops {
             nodes
         });
         let touching: Vec<Vec<u32>> = touching.collect();
-        let count = touching
-            .iter()
-            .flatten()
-            .max()
-            .map_or(0, |&last| last as usize + 1);
+        let last = touching.iter().flatten().max();
+        let count = last.map_or(0, |&last| last as usize + 1);
         Self {
             touching,
             leaders: vec![0; count],
@@ -56,10 +51,8 @@ impl Loops {
         self.blocked = 0;
         for cell in boxes.map(usize::from) {
             self.is_obstacle[cell] = true;
-            for &node in self.touching[cell]
-                .iter()
-                .filter(|&&node| self.is_obstacle[node as usize])
-            {
+            let is_obstacle = |&&node: &&u32| self.is_obstacle[node as usize];
+            for &node in self.touching[cell].iter().filter(is_obstacle) {
                 let other = self.leader(node);
                 if other != cell {
                     self.blocked +=
@@ -74,10 +67,8 @@ impl Loops {
     /// With one more box, on `cell`.
     pub fn blocked_with(&self, cell: Cell) -> u16 {
         let (mut islands, mut count) = ([0; 8], 0);
-        for &node in self.touching[usize::from(cell)]
-            .iter()
-            .filter(|&&node| self.is_obstacle[node as usize])
-        {
+        let is_obstacle = |&&node: &&u32| self.is_obstacle[node as usize];
+        for &node in self.touching[usize::from(cell)].iter().filter(is_obstacle) {
             let leader = self.leader(node);
             if self.is_wall_joined[leader] && !islands[..count].contains(&leader) {
                 islands[count] = leader;
@@ -122,25 +113,15 @@ impl Hotspots {
                 .filter(|&target| rows.iter().any(|row| row[target] != UNREACHABLE))
                 .count()
         };
-        let is_live = |cell| {
-            Direction::ALL
-                .iter()
-                .any(|&way| geometry.wide.can_move(cell, way))
-        };
-        let live = || {
-            board
-                .cells()
-                .filter(|&cell| is_live(cell) && !targets.contains(&cell))
-        };
-        let open: HashMap<_, _> = live()
-            .map(|cell| (cell, reached(distances, cell)))
-            .collect();
+        let can_move = |cell| Direction::ALL.map(|way| geometry.wide.can_move(cell, way));
+        let is_live = |cell: &Cell| can_move(*cell).contains(&true) && !targets.contains(cell);
+        let live = board.cells().filter(is_live);
+        let live: Vec<_> = live.map(|cell| (cell, reached(distances, cell))).collect();
         let mut heat = vec![0; cells * cells];
-        for hot in live() {
+        for &(hot, _) in &live {
             let walled = Distances::new(board, places, *side, &[hot]);
-            for other in
-                live().filter(|&other| other != hot && reached(&walled, other) < open[&other])
-            {
+            let suffers = |&&(other, open): &&_| other != hot && reached(&walled, other) < open;
+            for &(other, _) in live.iter().filter(suffers) {
                 heat[usize::from(hot) * cells + usize::from(other)] += 1;
                 heat[usize::from(other) * cells + usize::from(hot)] += 1;
             }

@@ -4,10 +4,8 @@
 
 use super::macros::Macros;
 use crate::board::{Board, Cell, Position, Side};
-use crate::level::Direction;
 
 /// Once boxes are on all of `held`, each of `next` may be filled, in any order.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {
     pub held: Vec<Cell>,
     pub next: Vec<Cell>,
@@ -36,14 +34,8 @@ pub struct Standing {
 impl Plan {
     /// Any target at any time.
     pub fn none(board: &Board, side: Side) -> Self {
-        let next = board.target(side).to_vec();
-        Self::of_stages(
-            board,
-            vec![Stage {
-                held: Vec::new(),
-                next,
-            }],
-        )
+        let (held, next) = (Vec::new(), board.target(side).to_vec());
+        Self::of_stages(board, vec![Stage { held, next }])
     }
 
     /// `undo` makes the moves of the other side.
@@ -53,23 +45,13 @@ impl Plan {
         for Stage { held, next } in &plan.stages {
             let in_place = (held.len() + next.len()) as u16;
             for &cell in next {
-                let boxes = [&[cell], &held[..]].concat();
-                let around = Direction::ALL.map(|side| board.next(cell, side));
-                for player in around
-                    .into_iter()
-                    .filter(|&cell| board.is_floor(cell) && !held.contains(&cell))
-                {
-                    undo.set(&Position {
-                        boxes: boxes.clone(),
-                        player,
-                    });
+                let is_free = |cell: &Cell| board.is_floor(*cell) && !held.contains(cell);
+                for player in board.around(cell).into_iter().filter(is_free) {
+                    let boxes = [&[cell], &held[..]].concat();
+                    undo.set(&Position { boxes, player });
                     undo.list(0, cell, |_| true);
-                    for from in undo
-                        .arrivals
-                        .iter()
-                        .map(|arrival| arrival.cell)
-                        .chain([cell])
-                    {
+                    let reached = undo.arrivals.iter().map(|arrival| arrival.cell);
+                    for from in reached.chain([cell]) {
                         plan.deadlines[usize::from(from)] = in_place;
                     }
                     if undo.regions == 1 {
@@ -130,16 +112,12 @@ impl Plan {
     /// The last stage that is reached, and the steps that are left.
     pub fn progress(&self, standing: &Standing) -> (usize, u16) {
         let all = self.steps_before[self.stages.len()];
-        let reached = standing
-            .counts
-            .iter()
-            .rposition(|&(missing, _)| missing == 0);
-        reached.map_or((0, all + 1), |stage| {
-            (
-                stage,
-                all - self.steps_before[stage] - standing.counts[stage].1,
-            )
-        })
+        let is_reached = |&(missing, _): &(u16, u16)| missing == 0;
+        let Some(stage) = standing.counts.iter().rposition(is_reached) else {
+            return (0, all + 1);
+        };
+        let done = self.steps_before[stage] + standing.counts[stage].1;
+        (stage, all - done)
     }
 
     /// The cells that the plan wants a box on next.

@@ -28,6 +28,7 @@ pub struct PlanStyle {
     pub max_states: usize,
 }
 
+#[derive(Default)]
 struct Node {
     position: Position,
     /// The start squares that still take a box.
@@ -70,32 +71,29 @@ impl Planner {
     /// For a search by `side`.
     pub fn new(space: &Arc<Space>, side: Side, style: PlanStyle) -> Self {
         let board = &space.board;
-        let mut planner = Self {
+        let is_target = board.flags(board.target(side));
+        let mut sources = board.source(side).to_vec();
+        sources.retain(|&cell| !is_target[usize::from(cell)]);
+        let roots = space.root_positions(side.opposite()).into_iter().rev();
+        let root = |position| Node {
+            position,
+            sources: sources.clone(),
+            ..Node::default()
+        };
+        Self {
             space: Arc::clone(space),
             side,
             style,
             macros: Macros::new(space, side.opposite()),
-            is_target: board.flags(board.target(side)),
+            is_target,
             is_source: board.flags(board.source(side)),
             distances: side.distances_to(board, board.target(side)),
             nodes: Vec::new(),
-            pending: Vec::new(),
+            pending: roots.map(root).collect(),
             seen: FxHashSet::default(),
             parkings: Cells::default(),
             best: 0,
-        };
-        let mut sources = board.source(side).to_vec();
-        sources.retain(|&cell| !planner.is_target[usize::from(cell)]);
-        for position in space.root_positions(side.opposite()).into_iter().rev() {
-            planner.pending.push(Node {
-                position,
-                sources: sources.clone(),
-                parent: None,
-                removed: Vec::new(),
-                weight: 0,
-            });
         }
-        planner
     }
 
     /// Searches one state on; false once the plan is as good as it will get.
@@ -111,16 +109,11 @@ impl Planner {
         let Some((_, parking)) = self.parkings.take() else {
             return false;
         };
-        let parent = &self.nodes[parking.node];
-        let mut position = parent.position.clone();
-        (position.boxes[parking.index], position.player) = (parking.to, parking.player);
-        self.add(Node {
-            position,
-            sources: parent.sources.clone(),
-            parent: Some(parking.node),
-            removed: Vec::new(),
-            weight: parking.weight,
-        });
+        let mut node = self.copy_of(parking.node);
+        node.position.boxes[parking.index] = parking.to;
+        node.position.player = parking.player;
+        node.weight = parking.weight;
+        self.add(node);
         true
     }
 
@@ -152,12 +145,8 @@ impl Planner {
     fn strays(&self, node: usize) -> usize {
         let is_home =
             |cell: Cell| self.is_source[usize::from(cell)] && self.is_target[usize::from(cell)];
-        self.nodes[node]
-            .position
-            .boxes
-            .iter()
-            .filter(|&&cell| !is_home(cell))
-            .count()
+        let boxes = &self.nodes[node].position.boxes;
+        boxes.iter().filter(|&&cell| !is_home(cell)).count()
     }
 
     /// Adds a state. If boxes can leave it, the state without them comes next.
@@ -178,29 +167,17 @@ impl Planner {
         let is_open = self.space.board.flags(&node.sources);
         let name = boxes.iter().fold(0, |name, &cell| name ^ box_name(0, cell));
         let luck = |name: u64| ((name ^ self.style.seed).hash().hash() >> 48) as u16;
-        let on_targets = boxes
-            .iter()
-            .filter(|&&cell| self.is_target[usize::from(cell)])
-            .count();
+        let is_target = |&&cell: &&Cell| self.is_target[usize::from(cell)];
+        let on_targets = boxes.iter().filter(is_target).count();
         let (mut leaving, mut parkings) = (Vec::new(), Vec::new());
         for (index, &from) in boxes.iter().enumerate() {
             self.macros.list(0, from, |_| true);
-            let homes = self
-                .macros
-                .arrivals
-                .iter()
-                .filter(|arrival| is_open[usize::from(arrival.cell)]);
-            let homes: Vec<Arrival> = homes.copied().collect();
+            let is_home = |arrival: &Arrival| is_open[usize::from(arrival.cell)];
+            let homes = Vec::from_iter(self.macros.arrivals.iter().copied().filter(is_home));
             if let Some(nearest) = homes.first() {
                 let noise = luck(from.into()) % (1 + self.style.seed % 4) as u16;
-                leaving.push((
-                    (
-                        nearest.pushes.saturating_add(noise),
-                        luck(name ^ u64::from(from)),
-                    ),
-                    from,
-                    homes,
-                ));
+                let pushes = nearest.pushes.saturating_add(noise);
+                leaving.push(((pushes, luck(name ^ u64::from(from))), from, homes));
             }
             for arrival in self.macros.arrivals.iter().filter(|_| leaving.is_empty()) {
                 let to = usize::from(arrival.cell);
@@ -229,9 +206,9 @@ impl Planner {
         }
         parkings.sort_unstable();
         // The advisor: as far off as a box goes without cutting the floor.
-        if let Some((best, _)) = parkings
-            .first_mut()
-            .filter(|(best, _)| best.rank.0 <= self.macros.regions && best.rank.2 < 0)
+        if let Some((best, _)) = parkings.first_mut()
+            && best.rank.0 <= self.macros.regions
+            && best.rank.2 < 0
         {
             best.weight = node.weight;
         }
@@ -247,16 +224,21 @@ impl Planner {
         None
     }
 
-    /// Each box takes the farthest start square that is left, since the nearest are emptied first.
-    fn without(&self, number: usize, leaving: impl Iterator<Item = (Cell, Vec<Arrival>)>) -> Node {
+    /// A child in which nothing has changed yet.
+    fn copy_of(&self, number: usize) -> Node {
         let parent = &self.nodes[number];
-        let mut node = Node {
+        Node {
             position: parent.position.clone(),
             sources: parent.sources.clone(),
             parent: Some(number),
             removed: Vec::new(),
             weight: parent.weight,
-        };
+        }
+    }
+
+    /// Each box takes the farthest start square that is left, since the nearest are emptied first.
+    fn without(&self, number: usize, leaving: impl Iterator<Item = (Cell, Vec<Arrival>)>) -> Node {
+        let mut node = self.copy_of(number);
         for (from, homes) in leaving {
             let Some(home) = homes.iter().rfind(|home| node.sources.contains(&home.cell)) else {
                 continue;

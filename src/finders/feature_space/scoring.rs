@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::macros::Macros;
 use super::obstruction::{Hotspots, Loops};
 use super::plan::{Plan, Standing};
+use super::way::Way;
 use crate::board::{Cell, Position, Side, UNREACHABLE, box_name};
 use crate::search::Space;
 
@@ -48,7 +49,7 @@ pub struct Scorer {
     heat: Vec<u16>,
     distances: Vec<u16>,
     at_risk: Vec<Cell>,
-    way: super::way::Way,
+    way: Way,
 }
 
 impl Scorer {
@@ -65,14 +66,12 @@ impl Scorer {
             heat: vec![0; board.cell_count()],
             distances: side.distances_to(board, board.target(side)),
             at_risk: Vec::new(),
-            way: super::way::Way::new(board),
+            way: Way::new(space, side),
         }
     }
 
     fn distance(&self, cell: Cell) -> u32 {
-        self.distances[usize::from(cell)]
-            .min(UNREACHABLE / 64)
-            .into()
+        u32::from(self.distances[usize::from(cell)].min(UNREACHABLE / 64))
     }
 
     /// Numbered boxes have no plan, and count as packed on a target of their own.
@@ -93,17 +92,10 @@ impl Scorer {
         self.hotspots.sum(boxes, &mut self.heat);
         let (stage, unpacked) = self.plan.progress(&self.standing);
         let is_loose = |cell| !self.plan.is_in_place(stage, cell);
-        self.macros.steps += self.way.find(
-            &self.space,
-            self.side,
-            &self.macros.has_box,
-            self.plan.wanted(stage),
-            is_loose,
-        );
-        let misplaced = boxes
-            .iter()
-            .enumerate()
-            .map(|(index, &cell)| self.misplaced(index, cell));
+        let (has_box, wanted) = (&self.macros.has_box, self.plan.wanted(stage));
+        self.macros.steps += self.way.find(has_box, wanted, is_loose);
+        let misplaced = (0..boxes.len()).map(|index| self.misplaced(index, boxes[index]));
+        let heat = boxes.iter().map(|&cell| self.heat[usize::from(cell)]);
         Features {
             unpacked: unpacked + misplaced.sum::<u16>(),
             out_of_plan: self
@@ -111,11 +103,7 @@ impl Scorer {
                 .out_of_plan(stage, boxes.iter().copied(), &mut self.standing),
             regions: self.macros.regions,
             blocked_loops: self.loops.blocked,
-            hotspots: boxes
-                .iter()
-                .map(|&cell| self.heat[usize::from(cell)])
-                .sum::<u16>()
-                / 2,
+            hotspots: heat.sum::<u16>() / 2,
             distance: boxes.iter().map(|&cell| self.distance(cell)).sum(),
         }
     }
@@ -137,10 +125,7 @@ impl Scorer {
         let (board, plan) = (&self.space.board, &self.plan);
         let others = || boxes.iter().copied().filter(move |&cell| cell != from);
         let class = board.class_of(index);
-        let names = boxes
-            .iter()
-            .enumerate()
-            .map(|(index, &cell)| box_name(board.class_of(index), cell));
+        let names = (0..boxes.len()).map(|index| box_name(board.class_of(index), boxes[index]));
         let name = names.fold(box_name(class, from), |all, name| all ^ name);
         let misplaced =
             now.unpacked - plan.progress(&self.standing).1 - self.misplaced(index, from);
@@ -148,33 +133,26 @@ impl Scorer {
         plan.shift(&mut self.standing, from, -1);
         let lifted = plan.progress(&self.standing);
         self.at_risk.clear();
-        self.at_risk.extend(
-            others().filter(|&cell| plan.closes(cell) && !plan.is_in_place(lifted.0, cell)),
-        );
+        let is_at_risk = |&cell: &Cell| plan.closes(cell) && !plan.is_in_place(lifted.0, cell);
+        self.at_risk.extend(others().filter(is_at_risk));
         let others_out =
             plan.out_of_plan(lifted.0, self.at_risk.iter().copied(), &mut self.standing);
         for arrival in &self.macros.arrivals {
             let to = arrival.cell;
+            let at_risk = self.at_risk.iter().copied().chain([to]);
             let (unpacked, out_of_plan) = if plan.uses(to) {
                 plan.shift(&mut self.standing, to, 1);
                 let (stage, unpacked) = plan.progress(&self.standing);
                 let out = if stage == lifted.0 {
-                    plan.out_of_plan(
-                        stage,
-                        self.at_risk.iter().copied().chain([to]),
-                        &mut self.standing,
-                    )
+                    plan.out_of_plan(stage, at_risk, &mut self.standing)
                 } else {
                     plan.out_of_plan(stage, others().chain([to]), &mut self.standing)
                 };
                 plan.shift(&mut self.standing, to, -1);
                 (unpacked, out)
             } else if plan.closes(to) {
-                let at_risk = self.at_risk.iter().copied().chain([to]);
-                (
-                    lifted.1,
-                    plan.out_of_plan(lifted.0, at_risk, &mut self.standing),
-                )
+                let out = plan.out_of_plan(lifted.0, at_risk, &mut self.standing);
+                (lifted.1, out)
             } else {
                 (lifted.1, others_out)
             };

@@ -38,7 +38,7 @@ pub struct Strategy {
 }
 
 impl Strategy {
-    /// The one at `number` in an endless row. `most_pushes` are those that would be of use.
+    /// The one at `number` in an endless row. `max_pushes` are those that would be of use.
     pub fn numbered(
         number: u64,
         only: Option<Side>,
@@ -90,15 +90,11 @@ impl Strategy {
             ..
         } = features;
         let loops = if self.counts_loops { blocked_loops } else { 0 };
+        let left = unpacked + out_of_plan;
         match self.priority {
             Priority::KeepingToThePlan => [out_of_plan, unpacked, regions, loops],
-            Priority::Packing => [unpacked + out_of_plan, regions, loops, out_of_plan],
-            Priority::PackingAndRegions => [
-                unpacked + regions + out_of_plan,
-                regions,
-                out_of_plan,
-                loops,
-            ],
+            Priority::Packing => [left, regions, loops, out_of_plan],
+            Priority::PackingAndRegions => [left + regions, regions, out_of_plan, loops],
         }
     }
 

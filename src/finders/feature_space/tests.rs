@@ -6,11 +6,17 @@ use std::sync::Arc;
 use super::macros::Macros;
 use super::{Ending, FeatureSearch, Strategy};
 use crate::board::{Board, Cell, Position, Side, Walker};
-use crate::level::{Direction, Level};
+use crate::level::Level;
+use crate::pruning::Rules;
 use crate::search::{Kernel, Puzzle, Space};
 use crate::testing::levels::{rooms, samples, shipped};
 use crate::testing::{NO_RULES, Trial};
 use crate::work::Limits;
+
+fn space_of(level: &Level, rules: Rules) -> Arc<Space> {
+    let board = Arc::new(Board::new(level));
+    Space::new(board, Puzzle::default(), rules, Kernel::Fastest)
+}
 
 /// For each cell of the box and region of the player, the fewest moves there, and the regions.
 fn by_single_moves(
@@ -34,10 +40,7 @@ fn by_single_moves(
             continue;
         }
         found.insert(state, (moves, regions));
-        for shift in Direction::ALL
-            .into_iter()
-            .filter_map(|way| side.shift(board, cell, way))
-        {
+        for (_, shift) in side.shifts(board, cell) {
             if walker.reaches(shift.stands)
                 && shift.needs(side).iter().all(|&cell| walker.is_free(cell))
             {
@@ -56,14 +59,9 @@ fn macro_moves_are_what_single_moves_of_one_box_reach() {
         .iter()
         .flat_map(|sample| Side::BOTH.map(|side| (sample, side)))
     {
-        let board = Arc::new(Board::new(&sample.level));
-        let space = Space::new(
-            Arc::clone(&board),
-            Puzzle::default(),
-            NO_RULES,
-            Kernel::Fastest,
-        );
-        let (mut macros, mut walker) = (Macros::new(&space, side), Walker::new(&board));
+        let space = space_of(&sample.level, NO_RULES);
+        let board = &space.board;
+        let (mut macros, mut walker) = (Macros::new(&space, side), Walker::new(board));
         for root in space.root_positions(side) {
             macros.set(&root);
             for (index, &from) in root.boxes.iter().enumerate() {
@@ -74,7 +72,7 @@ fn macro_moves_are_what_single_moves_of_one_box_reach() {
                     let state = (arrival.cell, walker.explore(arrival.player));
                     (state, (arrival.pushes, usize::from(arrival.regions)))
                 });
-                let expected = by_single_moves(&board, side, &root, index);
+                let expected = by_single_moves(board, side, &root, index);
                 assert_eq!(
                     BTreeMap::from_iter(listed),
                     expected,
@@ -91,26 +89,17 @@ fn macro_moves_are_what_single_moves_of_one_box_reach() {
 
 /// The pushes of the replayed solution.
 fn search(level: &Level, number: u64) -> Option<u64> {
-    let board = Arc::new(Board::new(level));
-    let space = Space::new(
-        Arc::clone(&board),
-        Puzzle::default(),
-        Trial::default().rules,
-        Kernel::Fastest,
-    );
+    let space = space_of(level, Trial::default().rules);
     let strategy = Strategy::numbered(number, None, 0, None);
     let mut search = FeatureSearch::new(&space, strategy, Arc::default(), 256 << 20).unwrap();
     match search
         .advance(u64::MAX / 2, u32::MAX, None, &Limits::unlimited())
         .unwrap()
     {
-        Ending::Found(pushes) => Some(
-            level
-                .replay(board.route(&pushes).unwrap())
-                .unwrap()
-                .metrics()
-                .pushes,
-        ),
+        Ending::Found(pushes) => {
+            let solution = level.replay(space.board.route(&pushes).unwrap());
+            Some(solution.unwrap().metrics().pushes)
+        }
         Ending::GaveUp => None,
     }
 }

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-use crate::board::{Board, Cell, Side, WALL};
+use crate::board::{Cell, Side};
 use crate::level::Direction;
 use crate::search::Space;
 
@@ -11,6 +12,8 @@ use crate::search::Space;
 const IN_THE_WAY: u32 = 30;
 
 pub struct Way {
+    space: Arc<Space>,
+    side: Side,
     /// For each cell, the cost of bringing a box from there, and the direction that it goes first.
     costs: Vec<(u32, Option<Direction>)>,
     open: BinaryHeap<Reverse<(u32, Cell)>>,
@@ -19,11 +22,13 @@ pub struct Way {
 }
 
 impl Way {
-    pub fn new(board: &Board) -> Self {
+    pub fn new(space: &Arc<Space>, side: Side) -> Self {
         Self {
-            costs: vec![(0, None); board.cell_count()],
+            space: Arc::clone(space),
+            side,
+            costs: vec![(0, None); space.board.cell_count()],
             open: BinaryHeap::new(),
-            is_needed: vec![false; board.cell_count()],
+            is_needed: vec![false; space.board.cell_count()],
         }
     }
 
@@ -31,13 +36,11 @@ impl Way {
     /// are walls. Returns the cells that it looked at.
     pub fn find(
         &mut self,
-        space: &Space,
-        side: Side,
         has_box: &[bool],
         wanted: &[Cell],
         is_loose: impl Fn(Cell) -> bool,
     ) -> u64 {
-        let board = &space.board;
+        let side = self.side;
         self.costs.fill((u32::MAX, None));
         self.is_needed.fill(false);
         self.open.clear();
@@ -49,15 +52,12 @@ impl Way {
         while let Some(Reverse((cost, cell))) = self.open.pop() {
             steps += 4;
             if has_box[usize::from(cell)] {
-                self.mark(board, side, cell);
+                self.mark(cell);
                 break;
             }
             for direction in Direction::ALL {
-                let from = board.next(cell, direction.opposite());
-                let Some(shift) = (from != WALL)
-                    .then(|| side.shift(board, from, direction))
-                    .flatten()
-                else {
+                let from = self.space.board.next(cell, direction.opposite());
+                let Some(shift) = side.shift(&self.space.board, from, direction) else {
                     continue;
                 };
                 let player = shift.needs(side)[1];
@@ -66,7 +66,7 @@ impl Way {
                 if cost < self.costs[usize::from(from)].0
                     && !is_packed(from)
                     && !is_packed(player)
-                    && space.allows(side, 0, from, direction)
+                    && self.space.allows(side, 0, from, direction)
                 {
                     self.costs[usize::from(from)] = (cost, Some(direction));
                     self.open.push(Reverse((cost, from)));
@@ -76,12 +76,11 @@ impl Way {
         steps
     }
 
-    fn mark(&mut self, board: &Board, side: Side, mut cell: Cell) {
-        while let Some(shift) = self.costs[usize::from(cell)]
-            .1
-            .and_then(|direction| side.shift(board, cell, direction))
+    fn mark(&mut self, mut cell: Cell) {
+        while let Some(direction) = self.costs[usize::from(cell)].1
+            && let Some(shift) = self.side.shift(&self.space.board, cell, direction)
         {
-            for needed in shift.needs(side) {
+            for needed in shift.needs(self.side) {
                 self.is_needed[usize::from(needed)] = true;
             }
             cell = shift.to;

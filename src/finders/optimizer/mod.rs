@@ -122,7 +122,7 @@ impl Optimizer {
         self.rung >= reach as usize || self.best.pushes.is_empty()
     }
 
-    /// Takes another solution, as the best if it is, and else as a seed. Says whether it is the best.
+    /// Takes another solution: as the incumbent if it is better, which it says, and else as a seed.
     pub fn offer(&mut self, pushes: Vec<Push>) -> bool {
         let mut other = Stretch::whole(&self.board, pushes);
         let cost = other.cost(&self.board, self.aim).unwrap_or(u64::MAX);
@@ -157,7 +157,7 @@ impl Optimizer {
         self.layered = None;
     }
 
-    /// Does a little of the work, and says whether the best solution has improved.
+    /// Does a little of the work, and says whether the incumbent has improved.
     pub fn step(&mut self, limits: &Limits) -> Result<bool> {
         let before = self.cost;
         match LADDER.get(self.rung) {

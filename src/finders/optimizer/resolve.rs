@@ -197,7 +197,7 @@ impl Search<'_> {
         }
     }
 
-    /// The greater heuristic once a box has moved, from their `totals` before; `None` if it is dead.
+    /// The greater heuristic once a box has moved, from their `totals` before; `None` if dead.
     #[inline]
     fn pushes_left(&self, totals: [Option<i64>; 2], from: Cell, to: Cell) -> Option<u64> {
         let mut most = 0;

@@ -29,7 +29,7 @@ pub enum Effort {
 }
 
 /// A solution with the same number of pushes, no more box changes, and no worse in `order`.
-/// Once `must_stop` says so, it returns the best so far.
+/// Once `must_stop` says so, it returns the incumbent.
 pub fn keep_pushing_same_box(
     level: &Level,
     solution: &Solution,

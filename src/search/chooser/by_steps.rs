@@ -7,83 +7,57 @@
 
 use std::sync::Arc;
 
-use super::routes::{Routes, cheapest_of, routes_to};
+use super::routes::{RouteBits, Routes};
 use crate::board::{Push, Side};
 use crate::search::Space;
 use crate::search::layers::{Expander, Flow, Sink, all_children};
 use crate::search::prover::broken_path;
 use crate::store::{Codec, Key, Result, Table};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct StepRoutes {
+    pub space: Arc<Space>,
+    pub bits: RouteBits,
     pub max_pushes: u64,
-    pub cost_bits: usize,
-    pub player_bits: usize,
 }
 
 impl StepRoutes {
-    fn pack<K: Key>(&self, state: &K, pushes: u64) -> K {
-        state
-            .shifted_up(self.cost_bits)
-            .with_low(self.cost_bits, pushes)
-    }
-
-    fn unpack<K: Key>(&self, route: &K) -> (K, u64) {
-        (
-            route.shifted_down(self.cost_bits),
-            route.field(0, self.cost_bits),
-        )
-    }
-
-    /// 1 if the step between two states is a push.
-    fn pushes_between<K: Key>(&self, one: &K, other: &K) -> u64 {
-        u64::from(one.with_low(self.player_bits, 0) != other.with_low(self.player_bits, 0))
+    /// The pushes of `route` after one more step, to `state`.
+    fn cost_after<K: Key>(&self, route: &K, state: &K) -> u64 {
+        let boxes = |state: &K| state.with_low(self.space.packing.player_bits, 0);
+        self.bits.cost_of(route) + u64::from(boxes(&self.bits.state_of(route)) != boxes(state))
     }
 }
 
 impl<K: Key> Routes<K> for StepRoutes {
-    fn start(&self, space: &Space) -> K {
-        let start = &space.board.start;
-        let boxes: K = space.packing.pack(&start.boxes, 0, &mut Vec::new());
-        self.pack(
-            &boxes.with_low(self.player_bits, space.first_step_cell()),
-            0,
-        )
+    fn start(&self) -> K {
+        let space = &self.space;
+        let boxes: K = space.key_of(&space.board.start.boxes, 0);
+        let state = boxes.with_low(space.packing.player_bits, space.first_step_cell());
+        self.bits.route(&state, 0, 0)
     }
 
-    fn expander(&self, space: &Arc<Space>) -> Box<dyn Expander<K>> {
+    fn expander(&self) -> Box<dyn Expander<K>> {
         Box::new(RouteExpander {
-            routes: *self,
-            states: space.expander(Side::Forward),
+            routes: self.clone(),
+            states: self.space.expander(Side::Forward),
         })
     }
 
-    fn cheapest_path(
-        &self,
-        space: &Arc<Space>,
-        routes: &[Table<K>],
-        codec: &mut Codec<K>,
-    ) -> Result<Vec<Push>> {
-        let (last, earlier) = routes.split_last().ok_or_else(broken_path)?;
-        let end = cheapest_of(last, self.cost_bits, codec)?.ok_or_else(broken_path)?;
-        let (mut state, mut pushes) = self.unpack(&end);
-        let mut backward = space.expander(Side::Backward);
-        let mut path = vec![state];
-        for table in earlier.iter().rev() {
-            let mut step_before = None;
+    fn pushes_to(&self, end: K, earlier: &[Table<K>], codec: &mut Codec<K>) -> Result<Vec<Push>> {
+        let mut backward = self.space.expander(Side::Backward);
+        let (mut route, mut path) = (end, vec![self.bits.state_of(&end)]);
+        for routes in earlier.iter().rev() {
+            let (state, cost) = (self.bits.state_of(&route), self.bits.cost_of(&route));
+            let leads_here = |before: &K| self.cost_after(before, &state) == cost;
+            let mut before = None;
             for parent in all_children(&mut *backward, &[state])? {
-                table.scan(&routes_to(parent, self.cost_bits), codec, |keys| {
-                    let mut routes = keys.iter().map(|key| self.unpack(key));
-                    let leads_here = |(parent, before): &(K, u64)| {
-                        before + self.pushes_between(parent, &state) == pushes
-                    };
-                    step_before = step_before.or(routes.find(leads_here));
-                })?;
+                before = before.or(self.bits.find(routes, parent, codec, leads_here)?);
             }
-            (state, pushes) = step_before.ok_or_else(broken_path)?;
-            path.push(state);
+            route = before.ok_or_else(broken_path)?;
+            path.push(self.bits.state_of(&route));
         }
-        Ok(space.pushes_along(path.iter().rev()))
+        Ok(self.space.pushes_along(path.iter().rev()))
     }
 }
 
@@ -94,12 +68,12 @@ struct RouteExpander<K> {
 
 impl<K: Key> Expander<K> for RouteExpander<K> {
     fn expand(&mut self, parents: &[K], sink: &mut Sink<K>) -> Flow {
+        let Self { routes, states } = self;
         for parent in parents {
-            let (state, before) = self.routes.unpack(parent);
-            for child in all_children(&mut *self.states, &[state])? {
-                let pushes = before + self.routes.pushes_between(&state, &child);
-                if pushes <= self.routes.max_pushes {
-                    sink.push(self.routes.pack(&child, pushes));
+            for child in all_children(&mut **states, &[routes.bits.state_of(parent)])? {
+                let pushes = routes.cost_after(parent, &child);
+                if pushes <= routes.max_pushes {
+                    sink.push(routes.bits.route(&child, 0, pushes));
                 }
             }
             sink.make_room()?;

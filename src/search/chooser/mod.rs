@@ -24,10 +24,11 @@ use routes::{RouteBits, Routes};
 pub use saved::SavedChooser;
 
 use super::layers::{Expanders, Grown, Growth, MergeRules, Recipe, Within, Workers};
+use super::prover::broken_path;
 use super::{Space, Statistics, Verdict};
 use crate::board::Side;
 use crate::store::{
-    AnyTable, Key, KeyTask, Loader, Result, Saver, Store, Table, TableKind, TableWriter, with_key,
+    AnyTable, Key, KeyRange, KeyTask, Loader, Result, Saver, Store, Table, with_key,
 };
 use crate::work::{Limits, ThreadPool};
 
@@ -65,43 +66,33 @@ impl KeyTask for ChooserSetup {
     type Output = Box<dyn Chooser>;
 
     fn run<K: Key>(self) -> Self::Output {
-        let Self {
-            space,
-            costs,
-            store,
-            pool,
-            statistics,
-        } = self;
+        let (space, costs) = (Arc::clone(&self.space), self.costs);
         let bits = costs.key_bits(&space);
         let keys: Arc<dyn Routes<K>> = match costs.preference {
             Preference::Pushes => Arc::new(StepRoutes {
+                space,
+                bits,
                 max_pushes: costs.pushes,
-                cost_bits: bits.cost,
-                player_bits: space.packing.player_bits,
             }),
             _ => Arc::new(PushRoutes::new(&space, costs)),
         };
-        let routes = Arc::clone(&keys);
-        let (for_pulls, for_routes) = (Arc::clone(&space), Arc::clone(&space));
         Box::new(Cheapest::<K> {
+            costs,
+            bits,
+            keys: Arc::clone(&keys),
             corridor: Vec::new(),
             narrow_from: 0,
             routes: Vec::new(),
             growth: None,
-            pulls: Expanders::new(move || for_pulls.expander(Side::Backward)),
-            pushes: Expanders::new(move || routes.expander(&for_routes)),
-            workers: Workers::new(store, pool),
-            space,
-            costs,
-            bits,
-            keys,
-            statistics,
+            pulls: Expanders::new(move || self.space.expander(Side::Backward)),
+            pushes: Expanders::new(move || keys.expander()),
+            workers: Workers::new(self.store, self.pool),
+            statistics: self.statistics,
         })
     }
 }
 
 struct Cheapest<K> {
-    space: Arc<Space>,
     costs: Costs,
     bits: RouteBits,
     keys: Arc<dyn Routes<K>>,
@@ -125,19 +116,14 @@ impl<K: Key> Chooser for Cheapest<K> {
 
     fn advance(&mut self, limits: &Limits) -> Result<Verdict> {
         if self.routes.is_empty() {
-            let start = [self.keys.start(&self.space)];
-            self.routes.push(TableWriter::write(
-                &self.workers.store.clone(),
-                TableKind::Layer,
-                &start,
-                self.workers.codec(),
-            )?);
+            let start = self.workers.write_layer(&[self.keys.start()])?;
+            self.routes.push(start);
         }
         while self.routes.len() < self.corridor.len() {
             // The first layer is the start alone, and needs no narrowing.
             let is_sweep = self.narrow_from > 1;
             match self.grow(is_sweep, limits)? {
-                Grown::Layer(layer) if layer.is_empty() => return Err(super::prover::broken_path()),
+                Grown::Layer(layer) if layer.is_empty() => return Err(broken_path()),
                 Grown::Layer(layer) if is_sweep => {
                     self.narrow_from -= 1;
                     self.corridor[self.narrow_from] = layer;
@@ -151,9 +137,15 @@ impl<K: Key> Chooser for Cheapest<K> {
                 return Ok(Verdict::Paused);
             }
         }
-        self.keys
-            .cheapest_path(&self.space, &self.routes, self.workers.codec())
-            .map(Verdict::Optimal)
+        let (last, earlier) = self.routes.split_last().ok_or_else(broken_path)?;
+        let codec = self.workers.codec();
+        let mut cheapest = None;
+        last.scan(&KeyRange::ALL, codec, |routes| {
+            let seen = cheapest.iter().chain(routes).copied();
+            cheapest = seen.min_by_key(|route| self.bits.cost_of(route));
+        })?;
+        let end = cheapest.ok_or_else(broken_path)?;
+        Ok(Verdict::Optimal(self.keys.pushes_to(end, earlier, codec)?))
     }
 
     fn save(&mut self, saver: &mut Saver) -> Result<SavedChooser> {
@@ -167,49 +159,33 @@ impl<K: Key> Chooser for Cheapest<K> {
 
 impl<K: Key> Cheapest<K> {
     fn grow(&mut self, is_sweep: bool, limits: &Limits) -> Result<Grown<K>> {
-        let (side, parents, expanders, within) = if is_sweep {
-            let within = Within {
-                table: &self.corridor[self.narrow_from - 1],
-                extra_bits: 0,
-            };
-            (
-                Side::Backward,
-                &self.corridor[self.narrow_from],
-                &mut self.pulls,
-                within,
-            )
-        } else {
-            let within = Within {
-                table: &self.corridor[self.routes.len()],
-                extra_bits: self.bits.extra,
-            };
-            (
-                Side::Forward,
-                &self.routes[self.routes.len() - 1],
-                &mut self.pushes,
-                within,
-            )
+        let (side, depth, expanders) = match is_sweep {
+            true => (Side::Backward, self.narrow_from - 1, &mut self.pulls),
+            false => (Side::Forward, self.routes.len(), &mut self.pushes),
         };
-        let cost_bits = if is_sweep { 0 } else { self.bits.cost };
+        let (parents, bits) = match side {
+            Side::Backward => (&self.corridor[depth + 1], RouteBits::new(0, 0)),
+            Side::Forward => (&self.routes[depth - 1], self.bits),
+        };
         let rules = MergeRules {
-            within: Some(within),
-            cost_bits,
+            within: Some(Within {
+                table: &self.corridor[depth],
+                extra_bits: bits.extra,
+            }),
+            cost_bits: bits.cost,
             ..MergeRules::open()
         };
-        let growth = self.growth.get_or_insert_with(|| Growth::new(0.0));
-        self.statistics
-            .count(side, growth, limits, |growth, max_parents, reached| {
-                growth.advance(
-                    &Recipe {
-                        parents,
-                        rules,
-                        max_parents,
-                        limits,
-                        reached,
-                    },
-                    expanders,
-                    &mut self.workers,
-                )
-            })
+        let advance = |growth: &mut Growth<K>, max_parents, reached: &_| {
+            let recipe = Recipe {
+                parents,
+                rules,
+                max_parents,
+                limits,
+                reached,
+            };
+            growth.advance(&recipe, expanders, &mut self.workers)
+        };
+        let growth = self.growth.get_or_insert_default();
+        self.statistics.count(side, growth, limits, advance)
     }
 }

@@ -49,19 +49,14 @@ pub struct Costs {
 
 impl Costs {
     /// False only for a solution of many millions of moves, whose cost no key has room for.
-    pub fn fit(self, space: &Space) -> bool {
+    pub fn fit(self, space: &Arc<Space>) -> bool {
         self.key_bits(space).extra < 64
     }
 
-    pub(super) fn key_bits(self, space: &Space) -> RouteBits {
-        if self.preference == Preference::Pushes {
-            let cost = (u64::BITS - self.pushes.leading_zeros()) as usize;
-            return RouteBits { extra: cost, cost };
-        }
-        let routes = PushRoutes::new(space, self);
-        RouteBits {
-            extra: routes.extra_bits(),
-            cost: routes.cost_bits(),
+    pub(super) fn key_bits(self, space: &Arc<Space>) -> RouteBits {
+        match self.preference {
+            Preference::Pushes => RouteBits::new(0, self.pushes),
+            _ => PushRoutes::new(space, self).bits,
         }
     }
 }
@@ -73,38 +68,49 @@ pub struct RouteBits {
     pub cost: usize,
 }
 
-pub trait Routes<K>: Send + Sync {
-    fn start(&self, space: &Space) -> K;
-    /// Makes the routes that are one edge longer.
-    fn expander(&self, space: &Arc<Space>) -> Box<dyn Expander<K>>;
-    /// Follows the cheapest route of the last table back to the start.
-    fn cheapest_path(
-        &self,
-        space: &Arc<Space>,
-        routes: &[Table<K>],
-        codec: &mut Codec<K>,
-    ) -> Result<Vec<Push>>;
-}
-
-pub fn cheapest_of<K: Key>(
-    routes: &Table<K>,
-    cost_bits: usize,
-    codec: &mut Codec<K>,
-) -> Result<Option<K>> {
-    let mut cheapest: Option<K> = None;
-    routes.scan(&KeyRange::ALL, codec, |keys| {
-        let seen = cheapest.iter().chain(keys).copied();
-        cheapest = seen.min_by_key(|key| key.field(0, cost_bits));
-    })?;
-    Ok(cheapest)
-}
-
-/// The keys of all routes to `state`.
-pub fn routes_to<K: Key>(state: K, extra_bits: usize) -> KeyRange<K> {
-    let from = state.shifted_up(extra_bits);
-    let to = state.plus(&K::from_words(&[1])).shifted_up(extra_bits);
-    KeyRange {
-        from,
-        to: (to > from).then_some(to),
+impl RouteBits {
+    pub fn new(above_cost: usize, max_cost: u64) -> Self {
+        let cost = (u64::BITS - max_cost.leading_zeros()) as usize;
+        let extra = above_cost + cost;
+        Self { extra, cost }
     }
+
+    pub fn route<K: Key>(self, state: &K, above_cost: u64, cost: u64) -> K {
+        let low = above_cost << self.cost | cost;
+        state.shifted_up(self.extra).with_low(self.extra, low)
+    }
+
+    pub fn state_of<K: Key>(self, route: &K) -> K {
+        route.shifted_down(self.extra)
+    }
+
+    pub fn cost_of<K: Key>(self, route: &K) -> u64 {
+        route.field(0, self.cost)
+    }
+
+    /// The first of the routes to `state` that is wanted.
+    pub fn find<K: Key>(
+        self,
+        routes: &Table<K>,
+        state: K,
+        codec: &mut Codec<K>,
+        is_wanted: impl Fn(&K) -> bool,
+    ) -> Result<Option<K>> {
+        let from = state.shifted_up(self.extra);
+        let to = state.plus(&K::from_words(&[1])).shifted_up(self.extra);
+        let to = (to > from).then_some(to);
+        let mut found = None;
+        routes.scan(&KeyRange { from, to }, codec, |keys| {
+            found = found.or_else(|| keys.iter().copied().find(&is_wanted));
+        })?;
+        Ok(found)
+    }
+}
+
+pub trait Routes<K>: Send + Sync {
+    fn start(&self) -> K;
+    /// Makes the routes that are one edge longer.
+    fn expander(&self) -> Box<dyn Expander<K>>;
+    /// Follows the route `end` back to the start, through the layers of routes before it.
+    fn pushes_to(&self, end: K, earlier: &[Table<K>], codec: &mut Codec<K>) -> Result<Vec<Push>>;
 }

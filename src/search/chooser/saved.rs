@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cheapest, Costs};
 use crate::search::Report;
 use crate::search::layers::{Growth, SavedGrowth};
-use crate::store::{Key, Loader, Result, SavedTable, Saver, Table};
+use crate::store::{Key, Loader, Result, SavedTable, Saver};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SavedChooser {
@@ -20,29 +20,17 @@ pub struct SavedChooser {
 
 impl SavedChooser {
     pub fn tables(&self) -> impl Iterator<Item = &SavedTable> {
-        self.growth
-            .iter()
-            .flat_map(SavedGrowth::tables)
-            .chain(&self.routes)
-            .chain(&self.corridor)
+        let growing = self.growth.iter().flat_map(SavedGrowth::tables);
+        growing.chain(&self.routes).chain(&self.corridor)
     }
 
     /// Goes back to the routes before the first that is not whole. False if the corridor is not
     /// whole: only the prover can make that again.
     pub fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) -> bool {
-        let whole = self
-            .routes
-            .iter()
-            .take_while(|routes| is_whole(routes))
-            .count();
-        if whole < self.routes.len()
-            || !self
-                .growth
-                .iter()
-                .flat_map(SavedGrowth::tables)
-                .all(&mut *is_whole)
-        {
-            self.routes.truncate(whole);
+        let broken = self.routes.iter().position(|routes| !is_whole(routes));
+        let growing = || self.growth.iter().flat_map(SavedGrowth::tables);
+        if broken.is_some() || !growing().all(&mut *is_whole) {
+            self.routes.truncate(broken.unwrap_or(usize::MAX));
             self.growth = None;
         }
         self.corridor.iter().all(is_whole)
@@ -52,13 +40,10 @@ impl SavedChooser {
 impl<K: Key> Cheapest<K> {
     pub(super) fn saved(&mut self, saver: &mut Saver) -> Result<SavedChooser> {
         saver.write_out(self.corridor.iter_mut().chain(&mut self.routes))?;
+        let growth = self.growth.as_mut().map(|growth| growth.save(saver));
         Ok(SavedChooser {
             costs: self.costs,
-            growth: self
-                .growth
-                .as_mut()
-                .map(|growth| growth.save(saver))
-                .transpose()?,
+            growth: growth.transpose()?,
             corridor: self.corridor.iter().map(|layer| saver.add(layer)).collect(),
             narrow_from: self.narrow_from,
             routes: self.routes.iter().map(|routes| saver.add(routes)).collect(),
@@ -67,19 +52,11 @@ impl<K: Key> Cheapest<K> {
     }
 
     pub(super) fn restore(&mut self, saved: &SavedChooser, loader: &Loader) -> Result<()> {
-        let load = |tables: &[SavedTable]| {
-            tables
-                .iter()
-                .map(|table| loader.load(table))
-                .collect::<Result<Vec<Table<K>>>>()
-        };
-        (self.corridor, self.routes) = (load(&saved.corridor)?, load(&saved.routes)?);
+        self.corridor = loader.load_all(&saved.corridor)?;
         self.narrow_from = saved.narrow_from;
-        self.growth = saved
-            .growth
-            .as_ref()
-            .map(|growth| Growth::load(growth, loader))
-            .transpose()?;
+        self.routes = loader.load_all(&saved.routes)?;
+        let load = |growth| Growth::load(growth, loader);
+        self.growth = saved.growth.as_ref().map(load).transpose()?;
         *self.statistics.lock() = saved.report.clone();
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! A layer that is being made, in steps that can each be the last before a pause.
 //!
 //! Runs take several times the room of the layer that they become. When they do not fit, the
-//! layer is made in passes: each expands all parents but keeps one key range of the children.
+//! layer is made in *partitions*: each expands all parents but keeps one key range of the children.
 
 use std::sync::atomic::AtomicU64;
 
-use super::expand::Expansion;
+use super::expand::expand;
 use super::merge::{Merge, Merged};
 use super::{Expanders, MergeRules, Run, Workers};
 use crate::store::{
@@ -13,8 +13,8 @@ use crate::store::{
 };
 use crate::work::Limits;
 
-/// A layer that does not fit in this many passes is not worth the repeated work.
-const MAX_PASSES: u64 = 32;
+/// A layer that does not fit in this many partitions is not worth the repeated work.
+const MAX_PARTITIONS: u64 = 32;
 
 /// What a layer is made from.
 pub struct Recipe<'a, K> {
@@ -23,6 +23,7 @@ pub struct Recipe<'a, K> {
     /// The limit on work: no parent past this many is expanded.
     pub max_parents: u64,
     pub limits: &'a Limits<'a>,
+    /// Follows the position reached, for those who watch.
     pub reached: &'a AtomicU64,
 }
 
@@ -33,20 +34,22 @@ pub enum Grown<K> {
     OutOfWork,
 }
 
+#[derive(Default)]
 pub struct Growth<K> {
     /// The finished keys, which are all those below `from`.
     pub(super) layer: Table<K>,
     pub(super) from: K,
-    pub(super) pass: Option<Partition<K>>,
-    /// Parents expanded at least once. Later passes do not count, so that disk does not change it.
+    pub(super) part: Option<Partition<K>>,
+    /// Parents expanded, each counted once, so that the room on disk does not change it.
     pub expanded: u64,
-    /// What a pass is expected to write for each parent in its range; 0 until one is measured.
+    /// What a partition should write for each parent in its range; 0 until one is measured.
     pub bytes_per_parent: f64,
 }
 
+#[derive(Default)]
 pub(super) struct Partition<K> {
     pub(super) to: Option<K>,
-    /// About how many parents lie in the pass's range.
+    /// About how many parents lie in the partition's range.
     pub(super) span: u64,
     pub(super) next_parent: u64,
     pub(super) runs: Vec<Run<K>>,
@@ -54,6 +57,7 @@ pub(super) struct Partition<K> {
 }
 
 /// The first `inputs` runs, being merged into one because there are too many.
+#[derive(Default)]
 pub(super) struct Compaction<K> {
     pub(super) inputs: usize,
     pub(super) output: Table<K>,
@@ -63,15 +67,12 @@ pub(super) struct Compaction<K> {
 impl<K: Key> Growth<K> {
     pub fn new(bytes_per_parent: f64) -> Self {
         Self {
-            layer: Table::empty(),
-            from: K::ZERO,
-            pass: None,
-            expanded: 0,
             bytes_per_parent,
+            ..Self::default()
         }
     }
 
-    /// Drops the finished keys, so that the rest can be sifted in another way.
+    /// Drops the finished keys, so that the rest can be merged under other rules.
     pub fn forget_finished(&mut self) {
         self.layer = Table::empty();
     }
@@ -84,29 +85,29 @@ impl<K: Key> Growth<K> {
         workers: &mut Workers<K>,
     ) -> Result<Grown<K>> {
         loop {
-            let mut pass = match self.pass.take() {
-                Some(pass) => pass,
+            let mut part = match self.part.take() {
+                Some(part) => part,
                 None if is_worth_a_checkpoint(&workers.store.folder) => return Ok(Grown::Paused),
-                None => self.plan_pass(recipe, workers),
+                None => self.plan_partition(recipe, workers),
             };
-            let span = pass.span;
-            match self.step(&mut pass, recipe, expanders, workers) {
-                Ok(Step::More) => self.pass = Some(pass),
+            let span = part.span;
+            match self.step(&mut part, recipe, expanders, workers) {
+                Ok(Step::More) => self.part = Some(part),
                 Ok(Step::PartitionDone) => {}
                 Ok(Step::End(grown)) => {
-                    self.pass = Some(pass);
+                    self.part = Some(part);
                     return Ok(grown);
                 }
                 Err(StoreError::DiskLimit | StoreError::MemoryLimit)
                     if span > min_span(recipe.parents)
                         && workers.store.folder.disk.overdraft() <= TOLERATED_OVERDRAFT =>
                 {
-                    drop(pass);
+                    drop(part);
                     self.bytes_per_parent = 2.5 * room(workers).max(1.0) / span as f64;
                 }
                 // The runs may be hours of work, and are of use again once there is room.
                 Err(error) => {
-                    self.pass = Some(pass);
+                    self.part = Some(part);
                     return Err(error);
                 }
             }
@@ -116,8 +117,8 @@ impl<K: Key> Growth<K> {
         }
     }
 
-    /// Children lie mostly near their parents, so the parents' keys tell where to end a pass.
-    fn plan_pass(&self, recipe: &Recipe<K>, workers: &Workers<K>) -> Partition<K> {
+    /// Children lie mostly near their parents, so the parents' keys tell where to end a partition.
+    fn plan_partition(&self, recipe: &Recipe<K>, workers: &Workers<K>) -> Partition<K> {
         let parents = recipe.parents;
         let fitting = if self.bytes_per_parent > 0.0 {
             room(workers) / self.bytes_per_parent
@@ -137,55 +138,42 @@ impl<K: Key> Growth<K> {
         Partition {
             to,
             span: span.min(wanted),
-            next_parent: 0,
-            runs: Vec::new(),
-            compaction: None,
+            ..Partition::default()
         }
     }
 
     fn step(
         &mut self,
-        pass: &mut Partition<K>,
+        part: &mut Partition<K>,
         recipe: &Recipe<K>,
         expanders: &mut Expanders<K>,
         workers: &mut Workers<K>,
     ) -> Result<Step<K>> {
-        let Recipe {
-            parents,
-            limits,
-            reached,
-            ..
-        } = *recipe;
+        let (parents, limits) = (recipe.parents, recipe.limits);
         let range = KeyRange {
             from: self.from,
-            to: pass.to,
+            to: part.to,
         };
-        if pass.compaction.is_some() || mergeable(&pass.runs, &workers.store.plan) < pass.runs.len()
-        {
-            pass.compact(limits, workers)?;
+        let has_too_many = mergeable(&part.runs, &workers.store.plan) < part.runs.len();
+        if part.compaction.is_some() || has_too_many {
+            part.compact(limits, workers)?;
             return Ok(Step::More);
         }
-        if pass.next_parent < parents.len() {
-            let positions = pass.next_parent..parents.len().min(recipe.max_parents);
+        if part.next_parent < parents.len() {
+            let positions = part.next_parent..parents.len().min(recipe.max_parents);
             if positions.is_empty()
                 || self.expanded >= recipe.max_parents && recipe.max_parents < parents.len()
             {
                 return Ok(Step::End(Grown::OutOfWork));
             }
-            pass.next_parent = Expansion {
-                parents,
-                positions,
-                range,
-                limits,
-                reached,
-            }
-            .run(&mut pass.runs, expanders, workers)?;
-            self.expanded = self.expanded.max(pass.next_parent);
+            let runs = &mut part.runs;
+            part.next_parent = expand(recipe, positions, range, runs, expanders, workers)?;
+            self.expanded = self.expanded.max(part.next_parent);
             return Ok(Step::More);
         }
 
         let merge = Merge {
-            runs: &pass.runs,
+            runs: &part.runs,
             range,
             rules: &recipe.rules,
             kind: TableKind::Layer,
@@ -195,24 +183,17 @@ impl<K: Key> Growth<K> {
             Merged::Met(key) => return Ok(Step::End(Grown::Met(key))),
             Merged::Keys { table, paused_at } => (table, paused_at),
         };
-        if paused_at.is_none() && pass.span > 0 {
+        if paused_at.is_none() && part.span > 0 {
             // A pause in the merge hides some of the layer's share, which is the smaller one.
-            let written = table.disk_bytes() + pass.runs.iter().map(Run::bytes).sum::<u64>();
-            self.bytes_per_parent = written as f64 / pass.span as f64;
+            let written = table.disk_bytes() + part.runs.iter().map(Run::bytes).sum::<u64>();
+            self.bytes_per_parent = written as f64 / part.span as f64;
         }
         self.layer.extend(table);
-        let Some(from) = paused_at.or(pass.to) else {
-            return Ok(Step::End(Grown::Layer(std::mem::replace(
-                &mut self.layer,
-                Table::empty(),
-            ))));
+        let Some(from) = paused_at.or(part.to) else {
+            return Ok(Step::End(Grown::Layer(std::mem::take(&mut self.layer))));
         };
         self.from = from;
-        Ok(if paused_at.is_some() {
-            Step::More
-        } else {
-            Step::PartitionDone
-        })
+        Ok(paused_at.map_or(Step::PartitionDone, |_| Step::More))
     }
 }
 
@@ -222,12 +203,12 @@ enum Step<K> {
     End(Grown<K>),
 }
 
-/// The bytes that a pass may plan to write. The margin is for a wrong estimate.
+/// The bytes that a partition may plan to write. The margin is for a wrong forecast.
 fn room<K: Key>(workers: &Workers<K>) -> f64 {
     0.75 * workers.store.folder.free_bytes() as f64
 }
 
-/// Whether the last checkpoint holds on to so much that the next pass should wait for a new one.
+/// Whether the last checkpoint holds so much that the next partition should wait for a new one.
 fn is_worth_a_checkpoint(folder: &Folder) -> bool {
     let stale = folder.stale_bytes();
     stale > 0 && stale > folder.free_bytes() / 16
@@ -244,27 +225,23 @@ fn mergeable<K: Key>(runs: &[Run<K>], plan: &MemoryPlan) -> usize {
         };
         room.checked_sub(block).map(|left| room = left).is_some()
     };
-    runs.iter()
-        .take(plan.fan_in - 1)
-        .take_while(fits)
-        .count()
-        .max(2)
+    let allowed = runs.iter().take(plan.fan_in - 1);
+    allowed.take_while(fits).count().max(2)
 }
 
 fn min_span<K: Key>(parents: &Table<K>) -> u64 {
-    parents.len().div_ceil(MAX_PASSES)
+    parents.len().div_ceil(MAX_PARTITIONS)
 }
 
 impl<K: Key> Partition<K> {
     /// Merges the smaller half of the runs, so that large ones are seldom written again.
     fn compact(&mut self, limits: &Limits, workers: &mut Workers<K>) -> Result<()> {
         let compaction = self.compaction.get_or_insert_with(|| {
-            self.runs.sort_by_key(Run::bytes);
+            self.runs.sort_by_cached_key(Run::bytes);
             let inputs = (mergeable(&self.runs, &workers.store.plan) / 2).max(2);
             Compaction {
                 inputs,
-                output: Table::empty(),
-                from: K::ZERO,
+                ..Compaction::default()
             }
         });
         let range = KeyRange {

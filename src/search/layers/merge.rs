@@ -1,4 +1,4 @@
-//! Merges runs into a table, one key range at a time, and sifts it on the way.
+//! Merges runs into a table, one key range at a time, with delayed duplicate detection.
 //!
 //! A worker reads one block at a time, so memory does not grow with the number of tables.
 
@@ -14,6 +14,7 @@ use crate::store::{Key, KeyRange, Result, Table, TableKind, TableWriter};
 use crate::work::Limits;
 
 /// Which of the merged keys are kept.
+#[derive(Default)]
 pub struct MergeRules<'a, K> {
     /// Keys in these tables are dropped. The first is expected to hold the most of them.
     pub without: Vec<&'a Table<K>>,
@@ -33,15 +34,10 @@ pub struct Within<'a, K> {
     pub extra_bits: usize,
 }
 
-impl<K> MergeRules<'_, K> {
+impl<K: Key> MergeRules<'_, K> {
+    /// Keeps every key.
     pub fn open() -> Self {
-        Self {
-            without: Vec::new(),
-            meeting: None,
-            within: None,
-            cost_bits: 0,
-            filter: None,
-        }
+        Self::default()
     }
 }
 
@@ -66,30 +62,15 @@ pub(super) enum Merged<K> {
 impl<K: Key> Merge<'_, K> {
     pub fn run(&self, workers: &mut Workers<K>) -> Result<Merged<K>> {
         let store = workers.store.clone();
-        let within = self
-            .rules
-            .within
-            .iter()
-            .filter(|within| within.extra_bits == 0)
-            .map(|within| within.table);
-        let compared: Vec<_> = self
-            .rules
-            .without
-            .iter()
-            .copied()
-            .chain(self.rules.meeting)
-            .chain(within)
-            .collect();
-        let ranges = ranges::cut(self.range, self.runs, &compared, self.rules, &store.plan);
+        let ranges = ranges::cut(self.range, self.runs, self.rules, &store.plan);
         let writer = TableWriter::new(&store, self.kind);
         let (next, ending) = (AtomicUsize::new(0), AtomicBool::new(false));
         let (abandoned, met) = (AtomicUsize::new(usize::MAX), Mutex::new(None));
 
         // Ranges are taken in order, so those before the first that was given up are all done.
         let take = || {
-            (!ending.load(Relaxed))
-                .then(|| next.fetch_add(1, Relaxed))
-                .filter(|&index| index < ranges.len())
+            let index = (!ending.load(Relaxed)).then(|| next.fetch_add(1, Relaxed));
+            index.filter(|&index| index < ranges.len())
         };
         let merge_range = |index: usize, worker: &mut Buffers<K>| {
             if let Some(key) = self.detect_duplicates(&ranges[index], worker)? {
@@ -97,39 +78,33 @@ impl<K: Key> Merge<'_, K> {
                 *met = Some(met.map_or(key, |other: K| other.min(key)));
                 return Ok(false);
             }
-            if self
-                .rules
-                .filter
-                .as_ref()
-                .is_some_and(|filter| !filter.apply(&mut worker.keys, self.limits))
+            if let Some(filter) = &self.rules.filter
+                && !filter.apply(&mut worker.keys, self.limits)
             {
                 abandoned.fetch_min(index, Relaxed);
                 return Ok(false);
             }
             writer.add(&worker.keys, &mut worker.writer).map(|()| true)
         };
-        workers.share(
-            &mut vec![(); ranges.len().min(store.plan.threads)],
-            |worker, ()| {
-                if ranges.len() > 16 {
-                    worker.reserve(store.plan.buffer_keys::<K>());
+        let threads = ranges.len().min(store.plan.threads);
+        workers.share(&mut vec![(); threads], |worker, ()| {
+            if ranges.len() > 16 {
+                worker.reserve(store.plan.buffer_keys::<K>());
+            }
+            while let Some(index) = take() {
+                let goes_on = merge_range(index, worker);
+                if !matches!(goes_on, Ok(true)) || self.limits.is_due() {
+                    ending.store(true, Relaxed);
                 }
-                while let Some(index) = take() {
-                    let goes_on = merge_range(index, worker);
-                    if !matches!(goes_on, Ok(true)) || self.limits.is_due() {
-                        ending.store(true, Relaxed);
-                    }
-                    goes_on?;
-                }
-                Ok(())
-            },
-        )?;
+                goes_on?;
+            }
+            Ok(())
+        })?;
         if let Some(key) = met.into_inner().expect("no worker panics") {
             return Ok(Merged::Met(key));
         }
-        let paused_at = ranges
-            .get(next.into_inner().min(abandoned.into_inner()))
-            .map(|range| range.from);
+        let done = next.into_inner().min(abandoned.into_inner());
+        let paused_at = ranges.get(done).map(|range| range.from);
         Ok(Merged::Keys {
             table: writer.finish_below(paused_at)?,
             paused_at,
@@ -163,12 +138,9 @@ impl<K: Key> Merge<'_, K> {
             keep_least(keys, self.rules.cost_bits);
         }
         if let Some(Within { table, extra_bits }) = self.rules.within {
-            let stem = |key: &K| {
-                if extra_bits == 0 {
-                    *key
-                } else {
-                    key.shifted_down(extra_bits)
-                }
+            let stem = |key: &K| match extra_bits {
+                0 => *key,
+                bits => key.shifted_down(bits),
             };
             spare.clear();
             spare.extend(keys.iter().map(stem));

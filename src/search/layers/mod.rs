@@ -1,8 +1,9 @@
 //! Grows one sorted layer from another, within fixed memory and on every core.
 //!
 //! Workers [expand](expand) parents into sorted runs, which are then [merged](merge) by key range
-//! and sifted against other tables. [`Growth`] drives both and can pause anywhere between units
-//! of work. The layer that results never depends on threads, memory, disk or timing.
+//! and compared with earlier layers: delayed duplicate detection. [`Growth`] drives both and can
+//! pause anywhere between units of work. The layer that results never depends on threads, memory,
+//! disk or timing.
 
 mod expand;
 mod growth;

@@ -10,7 +10,7 @@ use crate::store::{Key, Loader, Result, SavedTable, Saver};
 pub struct SavedGrowth {
     layer: SavedTable,
     from: Vec<u64>,
-    pass: Option<SavedPartition>,
+    part: Option<SavedPartition>,
     pub expanded: u64,
     bytes_per_parent: f64,
 }
@@ -33,41 +33,32 @@ struct SavedCompaction {
 
 impl SavedGrowth {
     pub fn tables(&self) -> impl Iterator<Item = &SavedTable> {
-        let of_pass = self.pass.iter().flat_map(|pass| {
-            pass.runs
-                .iter()
-                .chain(pass.compaction.iter().map(|compaction| &compaction.output))
-        });
-        of_pass.chain([&self.layer])
+        let runs = self.part.iter().flat_map(|part| &part.runs);
+        let compaction = self.part.iter().flat_map(|part| &part.compaction);
+        let output = compaction.map(|compaction| &compaction.output);
+        runs.chain(output).chain([&self.layer])
     }
 }
 
 impl<K: Key> Growth<K> {
     pub fn save(&mut self, saver: &mut Saver) -> Result<SavedGrowth> {
         saver.write_out([&mut self.layer])?;
+        let part = self.part.as_mut().map(|part| part.save(saver));
         Ok(SavedGrowth {
             layer: saver.add(&self.layer),
             from: self.from.to_words(),
-            pass: self
-                .pass
-                .as_mut()
-                .map(|pass| pass.save(saver))
-                .transpose()?
-                .flatten(),
+            part: part.transpose()?.flatten(),
             expanded: self.expanded,
             bytes_per_parent: self.bytes_per_parent,
         })
     }
 
     pub fn load(saved: &SavedGrowth, loader: &Loader) -> Result<Self> {
+        let load = |part| Partition::load(part, loader);
         Ok(Self {
             layer: loader.load(&saved.layer)?,
             from: K::from_words(&saved.from),
-            pass: saved
-                .pass
-                .as_ref()
-                .map(|pass| Partition::load(pass, loader))
-                .transpose()?,
+            part: saved.part.as_ref().map(load).transpose()?,
             expanded: saved.expanded,
             bytes_per_parent: saved.bytes_per_parent,
         })
@@ -75,7 +66,7 @@ impl<K: Key> Growth<K> {
 }
 
 impl<K: Key> Partition<K> {
-    /// A pass with held runs is left out: it was expanded without a pause, so it is quick to redo.
+    /// One with held runs is left out: it was expanded without a pause, so it is quick to redo.
     fn save(&mut self, saver: &mut Saver) -> Result<Option<SavedPartition>> {
         let stored = self.runs.iter_mut().map(|run| match run {
             Run::Stored(table) => Some(table),
@@ -84,10 +75,7 @@ impl<K: Key> Partition<K> {
         let Some(mut runs) = stored.collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        let output = self
-            .compaction
-            .as_mut()
-            .map(|compaction| &mut compaction.output);
+        let output = self.compaction.as_mut().map(|merge| &mut merge.output);
         saver.write_out(runs.iter_mut().map(|table| &mut **table).chain(output))?;
         Ok(Some(SavedPartition {
             to: self.to.map(|to| to.to_words()),
@@ -103,11 +91,11 @@ impl<K: Key> Partition<K> {
     }
 
     fn load(saved: &SavedPartition, loader: &Loader) -> Result<Self> {
+        let runs = loader.load_all(&saved.runs)?;
         let compaction = saved.compaction.as_ref().map(|saved| {
-            let output = loader.load(&saved.output)?;
             Ok(Compaction {
                 inputs: saved.inputs,
-                output,
+                output: loader.load(&saved.output)?,
                 from: K::from_words(&saved.from),
             })
         });
@@ -115,11 +103,7 @@ impl<K: Key> Partition<K> {
             to: saved.to.as_deref().map(K::from_words),
             span: saved.span,
             next_parent: saved.next_parent,
-            runs: saved
-                .runs
-                .iter()
-                .map(|run| loader.load(run).map(Run::Stored))
-                .collect::<Result<_>>()?,
+            runs: runs.into_iter().map(Run::Stored).collect(),
             compaction: compaction.transpose()?,
         })
     }

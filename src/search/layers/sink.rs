@@ -32,7 +32,7 @@ pub trait Expander<K>: Send {
 
 pub struct Sink<'a, K> {
     pub keys: &'a mut Vec<K>,
-    /// Children outside it are for another pass.
+    /// Children outside it are for another partition.
     pub range: KeyRange<K>,
     pub capacity: usize,
     /// Takes a full buffer, which is cleared afterwards.

@@ -1,17 +1,18 @@
 //! The threads of a search, each with its own buffers.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, OnceLock};
 
 use crossbeam::utils::CachePadded;
 
 use super::Expander;
 use crate::store::sorted::Matcher;
-use crate::store::{Codec, Key, Result, Store};
+use crate::store::{Codec, Key, Result, Store, Table, TableKind, TableWriter};
 use crate::work::ThreadPool;
 
 /// Room for the children that one state adds to a buffer that is almost full.
 const BUFFER_SLACK_BYTES: usize = 32 << 10;
 
+#[derive(Default)]
 pub(super) struct Buffers<K> {
     pub keys: Vec<K>,
     pub spare: Vec<K>,
@@ -60,29 +61,22 @@ pub struct Workers<K> {
 
 impl<K: Key> Workers<K> {
     pub fn new(store: Arc<Store>, pool: Arc<ThreadPool>) -> Self {
-        let worker = |_| {
-            CachePadded::new(Buffers {
-                keys: Vec::new(),
-                spare: Vec::new(),
-                matcher: Matcher::new(),
-                reader: Codec::new(),
-                writer: Codec::new(),
-            })
-        };
         Self {
-            buffers: (0..store.plan.threads).map(worker).collect(),
+            buffers: (0..store.plan.threads).map(|_| <_>::default()).collect(),
             store,
             pool,
         }
     }
 
-    pub fn size(&self) -> usize {
-        self.buffers.len()
-    }
-
     /// For work on the calling thread.
     pub fn codec(&mut self) -> &mut Codec<K> {
         &mut self.buffers[0].reader
+    }
+
+    /// A layer of a few strictly increasing keys.
+    pub fn write_layer(&mut self, keys: &[K]) -> Result<Table<K>> {
+        let codec = &mut self.buffers[0].writer;
+        TableWriter::write(&self.store, TableKind::Layer, keys, codec)
     }
 
     /// Runs `work` once for each of `tools`, at most one for each thread, and waits for all.
@@ -91,16 +85,13 @@ impl<K: Key> Workers<K> {
         tools: &mut [T],
         work: impl Fn(&mut Buffers<K>, &mut T) -> Result<()> + Sync,
     ) -> Result<()> {
-        let (threads, outcome) = (tools.len(), Mutex::new(Ok(())));
+        let (threads, failure) = (tools.len(), OnceLock::new());
         let pairs = self.buffers.iter_mut().zip(tools);
         self.pool.for_each(pairs, threads, |(buffers, tool)| {
             if let Err(error) = work(buffers, tool) {
-                let mut outcome = outcome.lock().expect("no worker panics");
-                if outcome.is_ok() {
-                    *outcome = Err(error);
-                }
+                failure.get_or_init(|| error);
             }
         });
-        outcome.into_inner().expect("no worker panics")
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }

@@ -3,58 +3,35 @@
 use std::sync::Arc;
 
 use super::Space;
-use crate::board::{Position, Push, Shift, Side, Walker};
+use super::mover::Mover;
+use crate::board::{Push, Shift, Side};
 use crate::level::Direction;
-use crate::pruning::CellFreeze;
 use crate::search::layers::{Expander, Flow, Sink};
 use crate::store::Key;
 
 pub struct CellExpander {
-    space: Arc<Space>,
-    side: Side,
-    pub walker: Walker,
-    freeze: Option<CellFreeze>,
-    parent: Position,
+    pub mover: Mover,
     /// Each move, with the index of its box.
     shifts: Vec<(usize, Direction, Shift)>,
-    scratch: Vec<u16>,
 }
 
 impl CellExpander {
     pub fn new(space: &Arc<Space>, side: Side) -> Self {
         Self {
-            space: Arc::clone(space),
-            side,
-            walker: Walker::new(&space.board),
-            freeze: space
-                .rules
-                .freeze
-                .then(|| CellFreeze::new(&space.board, side)),
-            parent: Position::default(),
+            mover: Mover::new(space, side),
             shifts: Vec::new(),
-            scratch: Vec::new(),
         }
     }
 
     fn find_shifts(&mut self) {
-        let board = &self.space.board;
-        self.walker.set_boxes(&self.parent.boxes);
-        self.walker.explore(self.parent.player);
         self.shifts.clear();
-        for (index, &from) in self.parent.boxes.iter().enumerate() {
-            for direction in Direction::ALL
-                .into_iter()
-                .filter(|&direction| self.space.allows(self.side, index, from, direction))
-            {
-                let possible = self.side.shift(board, from, direction).filter(|shift| {
-                    self.walker.reaches(shift.stands)
-                        && shift
-                            .needs(self.side)
-                            .iter()
-                            .all(|&cell| self.walker.is_free(cell))
-                });
-                self.shifts
-                    .extend(possible.map(|shift| (index, direction, shift)));
+        for index in 0..self.mover.walker.boxes().len() {
+            for direction in Direction::ALL {
+                if let Some(shift) = self.mover.shift(index, direction)
+                    && self.mover.walker.reaches(shift.stands)
+                {
+                    self.shifts.push((index, direction, shift));
+                }
             }
         }
     }
@@ -67,29 +44,15 @@ impl CellExpander {
         sink: &mut Sink<K>,
         mut visit: impl FnMut(K, Push, &mut Sink<K>) -> Flow,
     ) -> Flow {
-        self.space.packing.unpack_into(parent, &mut self.parent);
+        let player = self.mover.load(parent);
+        self.mover.walker.explore(player);
         self.find_shifts();
-        let Space {
-            board,
-            packing,
-            moves,
-            ..
-        } = &*self.space;
-        for (number, &(index, direction, shift)) in self.shifts.iter().enumerate() {
-            let from = self.parent.boxes[index];
-            self.walker.move_box(index, shift.to);
-            let is_dead = |freeze: &mut CellFreeze| {
-                freeze.is_dead(board, moves, &self.walker, Some(shift.to))
-            };
-            if !self.freeze.as_mut().is_some_and(is_dead) {
-                let player = self.walker.explore(shift.lands);
-                visit(
-                    packing.pack(self.walker.boxes(), player, &mut self.scratch),
-                    Push { from, direction },
-                    sink,
-                )?;
+        for (number, &(index, direction, Shift { to, lands, .. })) in self.shifts.iter().enumerate()
+        {
+            let from = self.mover.walker.boxes()[index];
+            if let Some(child) = self.mover.child(index, to, |walker| walker.explore(lands)) {
+                visit(child, Push { from, direction }, sink)?;
             }
-            self.walker.move_box(index, from);
             // With thousands of boxes, one state's children take seconds.
             if number % 64 == 63 {
                 sink.check_for_stop()?;
@@ -110,7 +73,7 @@ impl<K: Key> Expander<K> for CellExpander {
     }
 
     fn nanoseconds_each(&self) -> u64 {
-        let board = &self.space.board;
+        let board = &self.mover.space.board;
         (board.cell_count() * (board.goals.len() + 1) * 10) as u64
     }
 }

@@ -1,7 +1,7 @@
 //! Symmetry: of the states that are turns or mirror images of each other, only the least is kept.
 //!
 //! A symmetry here keeps the floor, the goals and the start's boxes. So a state and its images are
-//! equally far from the goal, and every rule and bound of either side holds for all of them alike.
+//! equally far from the goal, and every rule and heuristic of either side treats them alike.
 //! Both sides fold in the same way, and so still meet. A path among folded states is unfolded from
 //! the real start. It keeps the fewest pushes, but not the moves: no choose-best.
 
@@ -38,21 +38,17 @@ impl<K: Key> Folder<K> {
     fn new(space: &Space) -> Option<Self> {
         let (board, packing) = (&space.board, &space.packing);
         let layout = board.layout.filter(|_| !space.symmetries.is_empty())?;
-        let spot = |cell: Cell| layout.bit(board.place(cell));
-        let mut cell_of_spot = vec![0; 8 * 64];
-        board
-            .cells()
-            .for_each(|cell| cell_of_spot[spot(cell)] = cell);
+        let spot = |cell| layout.spot(board, cell);
         let bit_images = space.symmetries.iter().map(|images| {
             let mut bits = vec![(0, 0); packing.key_bits()];
             for (cell, &image) in board.cells().zip(images) {
                 if let Some((from, to)) = packing.bit_of(cell).zip(packing.bit_of(image)) {
-                    bits[from] = (to as u16, spot(image) as u16);
+                    bits[from] = (to as u16, spot(image));
                 }
             }
             bits
         });
-        let spots = |images: &Vec<Cell>| images.iter().map(|&cell| spot(cell) as u16).collect();
+        let spots = |images: &Vec<Cell>| images.iter().copied().map(spot).collect();
         let blank = Image {
             key: K::ZERO,
             bits: [0; 8],
@@ -60,8 +56,8 @@ impl<K: Key> Folder<K> {
         Some(Self {
             player_bits: packing.player_bits,
             layout,
-            floor: board.cells().map(spot).collect::<Bits<8>>().0,
-            cell_of_spot,
+            floor: Bits::from_iter(board.cells().map(|cell| spot(cell).into())).0,
+            cell_of_spot: layout.cell_of_each_spot(board),
             bit_images: bit_images.collect(),
             cell_images: space.symmetries.iter().map(spots).collect(),
             last_boxes: K::ZERO,
@@ -82,16 +78,15 @@ impl<K: Key> Folder<K> {
             min_boxes = min_boxes.min(image.key);
         }
         let player = key.field(0, self.player_bits) as usize;
-        let images = self.images.iter().zip(&self.cell_images);
-        let whole_keys =
-            images
-                .filter(|(image, _)| image.key == min_boxes)
-                .map(|(image, spots)| {
-                    let lowest =
-                        lowest_reached(self.layout, &self.floor, &image.bits, spots[player]);
-                    min_boxes.with_low(self.player_bits, self.cell_of_spot[lowest].into())
-                });
-        whole_keys.fold(key, K::min)
+        let mut least = key;
+        for (image, spots) in self.images.iter().zip(&self.cell_images) {
+            if image.key == min_boxes {
+                let lowest = lowest_reached(self.layout, &self.floor, &image.bits, spots[player]);
+                let player = self.cell_of_spot[lowest];
+                least = least.min(min_boxes.with_low(self.player_bits, player.into()));
+            }
+        }
+        least
     }
 }
 
@@ -108,11 +103,8 @@ fn lowest_reached(layout: Layout, floor: &[u64; 8], boxes: &[u64; 8], player: u1
         6 => flood::<6>,
         _ => flood::<8>,
     };
-    flood(
-        (Bits(*floor) ^ Bits(*boxes)).0,
-        player.into(),
-        layout.stride,
-    )
+    let free = Bits(*floor) ^ Bits(*boxes);
+    flood(free.0, player.into(), layout.stride)
 }
 
 struct Folding<K> {

@@ -6,6 +6,7 @@ mod cells;
 mod cpu;
 mod dense;
 mod folding;
+mod mover;
 mod roots;
 mod steps;
 
@@ -14,7 +15,7 @@ use std::sync::Arc;
 pub use cells::CellExpander;
 
 use super::layers::Expander;
-use crate::board::{Board, Cell, Packing, Position, Push, Side, WALL, Walker};
+use crate::board::{Board, Cell, Packing, Push, Shift, Side, WALL, Walker};
 use crate::heuristics::{BoundRules, Geometry};
 use crate::level::Direction;
 use crate::pruning::{BoxMoves, CellFreeze, Rules};
@@ -63,12 +64,9 @@ pub struct Space {
 impl Space {
     pub fn new(board: Arc<Board>, puzzle: Puzzle, rules: Rules, kernel: Kernel) -> Arc<Self> {
         let moves = BoxMoves::new(&board, rules.dead_squares);
-        let ends =
-            board.flags(&[board.source(Side::Forward), board.source(Side::Backward)].concat());
-        let mut box_cells: Vec<_> = board
-            .cells()
-            .filter(|&cell| moves.is_live(cell) || ends[usize::from(cell)])
-            .collect();
+        let is_end = board.flags(&Side::BOTH.map(|side| board.source(side)).concat());
+        let may_hold_box = |&cell: &Cell| moves.is_live(cell) || is_end[usize::from(cell)];
+        let mut box_cells: Vec<_> = board.cells().filter(may_hold_box).collect();
         sort_by_progress(&board, &mut box_cells);
         let fits_bitboards = board.layout.is_some() && box_cells.len() + 9 <= DENSE_KEY_BITS;
         let mut packing = Packing::new(&board, box_cells, !fits_bitboards);
@@ -77,12 +75,9 @@ impl Space {
         }
         let is_plain =
             puzzle.metric == Metric::Pushes && !puzzle.must_push && board.classes.len() == 1;
+        let folds = rules.symmetry && is_plain && fits_bitboards;
         Arc::new(Self {
-            symmetries: if rules.symmetry && is_plain && fits_bitboards {
-                board.symmetries()
-            } else {
-                Vec::new()
-            },
+            symmetries: if folds { board.symmetries() } else { vec![] },
             board,
             packing,
             puzzle,
@@ -98,6 +93,25 @@ impl Space {
         moves.allows(side, from, direction)
     }
 
+    /// The move of the box at `index` from `from`, unless a wall, box or dead square prevents it.
+    #[inline(always)]
+    pub fn shift(
+        &self,
+        side: Side,
+        index: usize,
+        from: Cell,
+        direction: Direction,
+        is_free: impl Fn(Cell) -> bool,
+    ) -> Option<Shift> {
+        let shift = side.shift(&self.board, from, direction)?;
+        let has_room = shift.needs(side).into_iter().all(is_free);
+        (has_room && self.allows(side, index, from, direction)).then_some(shift)
+    }
+
+    pub fn key_of<K: Key>(&self, boxes: &[Cell], player: Cell) -> K {
+        self.packing.pack(boxes, player, &mut Vec::new())
+    }
+
     /// Whether the move that ended on `moved` has frozen a box off its target.
     pub fn is_frozen(&self, freeze: &mut CellFreeze, walker: &Walker, moved: Cell) -> bool {
         self.rules.freeze && freeze.is_dead(&self.board, &self.moves, walker, Some(moved))
@@ -105,15 +119,11 @@ impl Space {
 
     /// The same board and rules, with a push for an edge.
     pub fn by_pushes(self: &Arc<Self>) -> Arc<Self> {
-        match self.puzzle.metric {
-            Metric::Pushes => Arc::clone(self),
-            Metric::Moves => Self::new(
-                Arc::clone(&self.board),
-                Puzzle::default(),
-                self.rules,
-                self.kernel,
-            ),
+        if self.puzzle.metric == Metric::Pushes {
+            return Arc::clone(self);
         }
+        let board = Arc::clone(&self.board);
+        Self::new(board, Puzzle::default(), self.rules, self.kernel)
     }
 
     /// What expanding a state by such edges costs, where pushes on bitboards cost 1.
@@ -129,29 +139,6 @@ impl Space {
         if is_dense { 1 } else { by_cells.max(2) as u64 }
     }
 
-    /// The positions that `side` starts from, one for each region of the player.
-    pub fn root_positions(&self, side: Side) -> Vec<Position> {
-        let (board, mut walker) = (&self.board, Walker::new(&self.board));
-        if side == Side::Forward {
-            return vec![board.start.clone()];
-        }
-        let (mut roots, mut covered) = (Vec::new(), board.flags(&board.goals));
-        walker.set_boxes(&board.goals);
-        for player in board.cells() {
-            if !covered[usize::from(player)] {
-                let region = walker.measure(player, WALL);
-                region
-                    .iter()
-                    .for_each(|&cell| covered[usize::from(cell)] = true);
-                roots.push(Position {
-                    boxes: board.goals.clone(),
-                    player,
-                });
-            }
-        }
-        roots
-    }
-
     /// Two paths from a side's roots to one state differ in length by a multiple of this. A push
     /// changes the colour of one box's square, and a step that of the player's; but the backward
     /// side of a search by steps has roots of both colours.
@@ -163,28 +150,13 @@ impl Space {
         }
     }
 
-    /// The player's field in the first key of a search by steps.
-    pub fn first_step_cell(&self) -> u64 {
-        let copy = usize::from(self.puzzle.must_push) * self.board.cell_count();
-        copy as u64 + u64::from(self.board.start.player)
-    }
-
-    /// Whether the forward root has the key of a goal and must not count as one, nor as seen.
-    pub fn root_is_apart(&self) -> bool {
-        self.puzzle.must_push && self.puzzle.metric == Metric::Pushes
-    }
-
     /// Changes with anything that changes what a key means, so that saved keys are never misread.
     pub fn signature(&self) -> u32 {
-        let places: Vec<_> = self
-            .board
-            .cells()
-            .map(|cell| self.board.place(cell))
-            .collect();
+        let places = Vec::from_iter(self.board.cells().map(|cell| self.board.place(cell)));
         crc32fast::hash(&encoding::to_bytes(&(places, self.packing.signature())))
     }
 
-    /// `None` if the level is too large for bounds.
+    /// `None` if the level is too large for heuristics.
     pub fn geometry(&self, side: Side, rules: BoundRules) -> Option<Arc<Geometry>> {
         Geometry::new(&self.board, &self.moves, side, rules)
     }
@@ -192,13 +164,9 @@ impl Space {
     /// The pushes between the states of a path from the start. A step that only walks has none.
     pub fn pushes_along<'a, K: Key>(&self, path: impl Iterator<Item = &'a K>) -> Vec<Push> {
         let mut positions = path.map(|key| self.packing.unpack(key)).peekable();
-        let pairs = std::iter::from_fn(|| {
-            Some(
-                self.board
-                    .push_between(&positions.next()?, positions.peek()?),
-            )
-        });
-        pairs.flatten().collect()
+        let between = |before, after: &_| self.board.push_between(&before, after);
+        let edges = std::iter::from_fn(|| Some(between(positions.next()?, positions.peek()?)));
+        edges.flatten().collect()
     }
 
     pub fn expander<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {
@@ -222,14 +190,6 @@ impl Space {
             Kernel::CellByCell => None,
         };
         dense.unwrap_or_else(|| Box::new(cells::CellExpander::new(self, side)))
-    }
-
-    /// Makes the states that `side` starts from, as the children of any one key.
-    pub fn roots<K: Key>(self: &Arc<Self>, side: Side) -> Box<dyn Expander<K>> {
-        Box::new(roots::Roots {
-            space: Arc::clone(self),
-            side,
-        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! One layer grown from plain numbers, where passes and compaction can be seen to happen.
+//! One layer grown from plain numbers, where partitions and compaction can be seen to happen.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -188,7 +188,7 @@ fn many_runs_are_compacted_into_few_files() {
 }
 
 #[test]
-fn a_short_disk_is_met_with_several_passes() {
+fn a_short_disk_is_met_with_several_partitions() {
     for (threads, pauses) in THREADS_AND_PAUSES {
         let (layer, expansions) = short_of_disk(threads, pauses).grow();
         assert_eq!(layer, new_children());

@@ -99,7 +99,7 @@ fn uniting_and_sorting_agree_with_a_set() {
 #[test]
 fn both_ways_of_matching_agree_with_a_set() {
     let mut rng = Rng::with_seed(6);
-    let (mut matcher, mut codec) = (Matcher::new(), Codec::new());
+    let (mut matcher, mut codec) = (Matcher::default(), Codec::new());
     for round in 0..60 {
         let universe = random_keys::<u64>(&mut rng, round * 10);
         let scratch = on_disk([3, 2000][round / 4 % 2]);

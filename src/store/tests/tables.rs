@@ -46,7 +46,7 @@ fn tables_read_back_from_memory_and_files_in_whatever_order_they_were_added() {
                 for part in parts {
                     writer.add(part, &mut Codec::new()).unwrap();
                 }
-                let table = writer.finish().unwrap();
+                let table = writer.finish_below(None).unwrap();
                 assert!(
                     read(&table, KeyRange::ALL).unwrap() == keys,
                     "{} words, {plan:?}",

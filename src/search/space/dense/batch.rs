@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::tables::BitTables;
+use super::level::{DenseBoard, KeyMap};
 use crate::board::{Bits, LANES, Lanes, Side};
 use crate::level::Direction;
 use crate::pruning::BitFreeze;
@@ -21,7 +21,7 @@ pub fn max_moves(boxes: usize) -> usize {
     GROUP * boxes * 4 + LANES
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Recent<K, const N: usize> {
     pub boxes: K,
     /// Player cells that need no child: those of regions already sent, or all after a deadlock.
@@ -29,35 +29,30 @@ pub struct Recent<K, const N: usize> {
 }
 
 /// A child that the cache does not know.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Candidate<K> {
     boxes: K,
     entry: u32,
     listed: u16,
 }
 
-impl<K: Key> Candidate<K> {
-    pub const BLANK: Self = Self {
-        boxes: K::ZERO,
-        entry: 0,
-        listed: 0,
-    };
-}
-
 /// Boxes, as a key without the player and as a bitboard.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Boxes<K, const N: usize> {
     key: K,
     bits: Bits<N>,
 }
 
-struct InLanes<const N: usize, L> {
+/// The stages that do not depend on the type of key.
+struct InLanes<'a, const N: usize, L> {
+    board: &'a DenseBoard<N>,
     floor: Bits<N, L>,
     freeze: BitFreeze<N, L>,
 }
 
 pub struct Batch<'a, 'b, K, const N: usize> {
-    pub tables: &'a BitTables<K, N>,
+    pub board: &'a DenseBoard<N>,
+    pub keys: &'a KeyMap<K>,
     pub recent: &'a mut [Recent<K, N>],
     pub moves: &'a mut [u16],
     pub candidates: &'a mut [Candidate<K>],
@@ -71,18 +66,18 @@ impl<K: Key, const N: usize> HotLoop for Batch<'_, '_, K, N> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) -> Flow {
         let level = InLanes::<N, L> {
-            floor: self.tables.floor.in_lanes(),
-            freeze: self.tables.freeze.in_lanes(),
+            board: self.board,
+            floor: self.board.floor.in_lanes(),
+            freeze: self.board.freeze.in_lanes(),
         };
-        let mut group = [Boxes {
-            key: K::ZERO,
-            bits: Bits::EMPTY,
-        }; GROUP];
+        let mut group = [Boxes::default(); GROUP];
         for parents in self.parents.chunks(GROUP) {
             let players = self.unpack(parents, &mut group);
             let mut count = 0;
             for (half, players) in players.into_iter().enumerate() {
-                count = self.list_moves(&level, &group, half * LANES, Bits::join(players), count);
+                let first = half * LANES;
+                let boxes = std::array::from_fn(|lane| group[first + lane].bits);
+                count += level.list_moves(first, boxes, players, &mut self.moves[count..]);
             }
             let count = self.drop_recent(&group, count);
             for first in (0..count).step_by(LANES) {
@@ -103,69 +98,20 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         parents: &[K],
         group: &mut [Boxes<K, N>; GROUP],
     ) -> [[Bits<N>; LANES]; GROUP / LANES] {
-        let BitTables {
-            alone,
-            spot_of_cell,
-            spot_of_key_bit,
-            player_bits,
-            ..
-        } = self.tables;
+        let (alone, keys) = (&self.board.alone, self.keys);
         let mut players = [[Bits::EMPTY; LANES]; GROUP / LANES];
         let mut boxes = group[GROUP - 1];
         for (index, parent) in parents.iter().enumerate() {
-            let key = parent.with_low(*player_bits, 0);
+            let key = parent.with_low(keys.player_bits, 0);
             key.xor(&boxes.key).for_each_bit(|bit| {
-                boxes.bits = boxes.bits ^ alone[usize::from(spot_of_key_bit[bit])]
+                boxes.bits = boxes.bits ^ alone[usize::from(keys.spot_of_key_bit[bit])]
             });
             boxes.key = key;
             group[index] = boxes;
-            let player = spot_of_cell[parent.field(0, *player_bits) as usize];
+            let player = keys.spot_of_cell[parent.field(0, keys.player_bits) as usize];
             players[index / LANES][index % LANES] = alone[usize::from(player)];
         }
         players
-    }
-
-    /// Lists the moves of the parents from `first` on after the `count` listed already.
-    #[inline(always)]
-    fn list_moves<L: Lanes>(
-        &mut self,
-        level: &InLanes<N, L>,
-        group: &[Boxes<K, N>; GROUP],
-        first: usize,
-        players: Bits<N, L>,
-        mut count: usize,
-    ) -> usize {
-        let InLanes { floor, freeze } = level;
-        let boxes = Bits::join(std::array::from_fn(|lane| group[first + lane].bits));
-        let free = *floor ^ boxes;
-        let region = players.flood(free, freeze.stride);
-        let mut ends = free;
-        if let Some(reordering) = &self.tables.reordering {
-            let mut areas = region.split();
-            for (area, parent) in areas
-                .iter_mut()
-                .zip(&group[first..])
-                .filter(|(area, _)| !area.is_empty())
-            {
-                *area = reordering.ends(parent.bits, *area);
-            }
-            ends = ends & Bits::join(areas);
-        }
-        for direction in Direction::ALL {
-            let (back, stride) = (direction.opposite(), freeze.stride);
-            let has_room = match freeze.side {
-                Side::Forward => region.step(direction, stride) & ends.step(back, stride),
-                Side::Backward => (region & free.step(back, stride)).step(back, stride),
-            };
-            let movers = boxes & freeze.movable[direction.index()] & has_room;
-            for (index, words) in movers.0.iter().enumerate() {
-                for (lane, word) in words.to_words().into_iter().enumerate() {
-                    let base = (first + lane) << MOVE_BITS | index << 8 | direction.index();
-                    count += list_bits(word, base as u16, &mut self.moves[count..]);
-                }
-            }
-        }
-        count
     }
 
     /// Turns the moves into candidates, without those that the cache covers.
@@ -174,10 +120,9 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         let mut count = 0;
         let last_entry = self.recent.len() - 1;
         for &listed in &self.moves[..moves] {
-            let made = &self.tables.moves[usize::from(listed) % (1 << MOVE_BITS)];
-            let boxes = group[usize::from(listed >> MOVE_BITS) % GROUP]
-                .key
-                .xor(&made.change);
+            let made = &self.keys.moves[usize::from(listed) % (1 << MOVE_BITS)];
+            let parent = &group[usize::from(listed >> MOVE_BITS) % GROUP];
+            let boxes = parent.key.xor(&made.change);
             let entry = (boxes.hash() >> 40) as usize & last_entry;
             let recent = &self.recent[entry];
             let player = usize::from(made.player);
@@ -195,11 +140,9 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         }
         let mut wanted = 0;
         for index in 0..count {
-            self.candidates[wanted] = self.candidates[index];
-            wanted += usize::from(
-                self.sink
-                    .may_want(&self.candidates[index].boxes, self.tables.player_bits),
-            );
+            let candidate = self.candidates[index];
+            self.candidates[wanted] = candidate;
+            wanted += usize::from(self.sink.may_want(&candidate.boxes, self.keys.player_bits));
         }
         wanted
     }
@@ -213,15 +156,7 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
         first: usize,
         count: usize,
     ) {
-        let BitTables {
-            moves,
-            alone,
-            cell_of_spot,
-            player_bits,
-            tests_freeze,
-            ..
-        } = self.tables;
-        let InLanes { floor, freeze } = level;
+        let (alone, keys) = (&self.board.alone, self.keys);
         // Spare lanes repeat the last candidate, which the cache then drops.
         let candidates: [_; LANES] =
             std::array::from_fn(|lane| self.candidates[(first + lane).min(count - 1)]);
@@ -230,20 +165,12 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
             let index = usize::from(candidate.listed) % (1 << MOVE_BITS);
             let parent = group[usize::from(candidate.listed >> MOVE_BITS) % GROUP].bits;
             boxes[lane] = parent ^ alone[index / 4];
-            moved[lane] = alone[usize::from(moves[index].to)];
-            players[lane] = alone[usize::from(moves[index].player)];
+            moved[lane] = alone[usize::from(keys.moves[index].to)];
+            players[lane] = alone[usize::from(keys.moves[index].player)];
         }
         let moved = Bits::join(moved);
-        let boxes = Bits::join(boxes) | moved;
-        let dead = if *tests_freeze {
-            freeze.dead_boxes(boxes, moved)
-        } else {
-            Bits::EMPTY
-        };
-        let regions = Bits::join(players)
-            .flood(*floor ^ boxes, freeze.stride)
-            .split();
-        let dead = dead.any().to_words();
+        let (regions, dead) =
+            level.flood_and_freeze(Bits::join(boxes) | moved, moved, Bits::join(players));
 
         let (mut children, mut made) = ([K::ZERO; LANES], 0);
         for (lane, candidate) in candidates.iter().enumerate() {
@@ -254,12 +181,86 @@ impl<K: Key, const N: usize> Batch<'_, '_, K, N> {
                 boxes: candidate.boxes,
                 covered: covered | region | all_if(is_dead),
             };
-            children[made % LANES] = candidate
-                .boxes
-                .with_low(*player_bits, cell_of_spot[region.lowest()].into());
+            let player = keys.cell_of_spot[region.lowest()];
+            children[made % LANES] = candidate.boxes.with_low(keys.player_bits, player.into());
             made += usize::from(!is_dead & !covered.meets(region));
         }
         self.sink.push_first(made, &children);
+    }
+}
+
+impl<const N: usize, L: Lanes> InLanes<'_, N, L> {
+    /// Lists the moves of the parents from `first` on, and returns their number.
+    #[inline(always)]
+    fn list_moves(
+        &self,
+        first: usize,
+        boxes: [Bits<N>; LANES],
+        players: [Bits<N>; LANES],
+        moves: &mut [u16],
+    ) -> usize {
+        L::stage(
+            #[inline(always)]
+            || {
+                let mut count = 0;
+                let stride = self.freeze.stride;
+                let joined = Bits::join(boxes);
+                let free = self.floor ^ joined;
+                let region = Bits::join(players).flood(free, stride);
+                let ends = self.allowed_ends(free, &boxes, region);
+                for direction in Direction::ALL {
+                    let back = direction.opposite();
+                    let has_room = match self.freeze.side {
+                        Side::Forward => region.step(direction, stride) & ends.step(back, stride),
+                        Side::Backward => (region & free.step(back, stride)).step(back, stride),
+                    };
+                    let movers = joined & self.freeze.movable[direction.index()] & has_room;
+                    for (index, words) in movers.0.iter().enumerate() {
+                        for (lane, word) in words.to_words().into_iter().enumerate() {
+                            let base = (first + lane) << MOVE_BITS | index << 8 | direction.index();
+                            count += list_bits(word, base as u16, &mut moves[count..]);
+                        }
+                    }
+                }
+                count
+            },
+        )
+    }
+
+    /// The cells of `free` that pushes may end on.
+    #[inline(always)]
+    fn allowed_ends(&self, free: Bits<N, L>, boxes: &[Bits<N>], region: Bits<N, L>) -> Bits<N, L> {
+        let Some(reordering) = &self.board.reordering else {
+            return free;
+        };
+        let mut areas = region.split();
+        for (area, &boxes) in areas.iter_mut().zip(boxes) {
+            if !area.is_empty() {
+                *area = reordering.ends(boxes, *area);
+            }
+        }
+        free & Bits::join(areas)
+    }
+
+    /// Each child's region, and a word that is not zero if its move has frozen a box.
+    #[inline(always)]
+    fn flood_and_freeze(
+        &self,
+        boxes: Bits<N, L>,
+        moved: Bits<N, L>,
+        players: Bits<N, L>,
+    ) -> ([Bits<N>; LANES], [u64; LANES]) {
+        L::stage(
+            #[inline(always)]
+            || {
+                let mut dead = Bits::EMPTY;
+                if self.board.tests_freeze {
+                    dead = self.freeze.dead_boxes(boxes, moved);
+                }
+                let regions = players.flood(self.floor ^ boxes, self.freeze.stride);
+                (regions.split(), dead.any().to_words())
+            },
+        )
     }
 }
 

@@ -5,16 +5,14 @@
 //! test and flood fill. The cache compares whole keys, and what it misses the merge removes.
 
 mod batch;
-mod tables;
-
-use std::sync::Arc;
+mod level;
 
 use batch::{Batch, Candidate, Recent};
-use tables::BitTables;
+use level::{DenseBoard, KeyMap};
 
-use super::Space;
 use super::cpu::{Features, HotLoop};
-use crate::board::{Bits, Layout, PortableLanes, Side};
+use super::{DENSE_KEY_BITS, Space};
+use crate::board::{Layout, PortableLanes, Side};
 use crate::search::layers::{Expander, Flow, Sink};
 use crate::store::Key;
 
@@ -22,28 +20,32 @@ const CACHE_BYTES: usize = 256 << 10;
 
 /// `None` if the level does not fit bitboards.
 pub fn expander<K: Key>(
-    space: &Arc<Space>,
+    space: &Space,
     side: Side,
     reorders: bool,
     features: Option<Features>,
 ) -> Option<Box<dyn Expander<K>>> {
     let layout = space.board.layout?;
     space.packing.bit_of(space.board.goals[0])?;
-    if const { K::WORDS > 4 } {
+    if const { 64 * K::WORDS > DENSE_KEY_BITS } {
         return None;
     }
-    Some(match layout.words {
-        1 => Dense::<K, 1>::boxed(space, layout, side, reorders, features),
-        2 => Dense::<K, 2>::boxed(space, layout, side, reorders, features),
-        3 => Dense::<K, 3>::boxed(space, layout, side, reorders, features),
-        4 => Dense::<K, 4>::boxed(space, layout, side, reorders, features),
-        6 => Dense::<K, 6>::boxed(space, layout, side, reorders, features),
-        _ => Dense::<K, 8>::boxed(space, layout, side, reorders, features),
-    })
+    let new = match layout.words {
+        // The states of so small a board fit a narrower key.
+        1 if const { K::WORDS > 2 } => return None,
+        1 => Dense::<K, 1>::boxed,
+        2 => Dense::<K, 2>::boxed,
+        3 => Dense::<K, 3>::boxed,
+        4 => Dense::<K, 4>::boxed,
+        6 => Dense::<K, 6>::boxed,
+        _ => Dense::<K, 8>::boxed,
+    };
+    Some(new(space, layout, side, reorders, features))
 }
 
 struct Dense<K, const N: usize> {
-    tables: BitTables<K, N>,
+    board: DenseBoard<N>,
+    keys: KeyMap<K>,
     recent: Vec<Recent<K, N>>,
     moves: Vec<u16>,
     candidates: Vec<Candidate<K>>,
@@ -60,10 +62,11 @@ impl<K: Key, const N: usize> Dense<K, N> {
     ) -> Box<dyn Expander<K>> {
         let room = batch::max_moves(space.board.goals.len());
         Box::new(Self {
-            tables: BitTables::new(space, layout, side, reorders),
+            board: DenseBoard::new(space, layout, side, reorders),
+            keys: KeyMap::new(space, layout, side),
             recent: Vec::new(),
             moves: vec![0; room],
-            candidates: vec![Candidate::BLANK; room],
+            candidates: vec![Candidate::default(); room],
             features,
         })
     }
@@ -72,37 +75,23 @@ impl<K: Key, const N: usize> Dense<K, N> {
 impl<K: Key, const N: usize> Expander<K> for Dense<K, N> {
     fn begin(&mut self, parents: u64) {
         let most = CACHE_BYTES / size_of::<Recent<K, N>>().next_power_of_two();
-        let entries = (parents.min(most as u64) as usize * 4)
-            .next_power_of_two()
-            .clamp(2, most);
+        let wanted = (parents.min(most as u64) as usize * 4).next_power_of_two();
         self.recent.clear();
         // No state has an empty set of boxes, so these match nothing.
-        self.recent.resize(
-            entries,
-            Recent {
-                boxes: K::ZERO,
-                covered: Bits::EMPTY,
-            },
-        );
+        self.recent.resize(wanted.clamp(2, most), Recent::default());
     }
 
     fn expand(&mut self, parents: &[K], sink: &mut Sink<K>) -> Flow {
-        let Self {
-            tables,
-            recent,
-            moves,
-            candidates,
-            features,
-        } = self;
         let batch = Batch {
-            tables,
-            recent,
-            moves,
-            candidates,
+            board: &self.board,
+            keys: &self.keys,
+            recent: &mut self.recent,
+            moves: &mut self.moves,
+            candidates: &mut self.candidates,
             parents,
             sink,
         };
-        match features {
+        match self.features {
             Some(features) => features.run(batch),
             None => batch.run::<PortableLanes>(),
         }

@@ -1,0 +1,116 @@
+//! A level as the bitboard code reads it, in two parts so that neither is compiled for every pair
+//! of a key type and a board size.
+
+use crate::board::{Bits, Cell, Layout, Side};
+use crate::level::Direction;
+use crate::pruning::{BitFreeze, Corrals, Tunnels};
+use crate::search::Space;
+use crate::store::Key;
+
+/// A push or pull, at index `spot * 4 + direction`.
+#[derive(Clone, Copy, Default)]
+pub struct Move<K> {
+    /// The bits of the key that it flips.
+    pub change: K,
+    /// The spots of the box and of the player afterwards.
+    pub to: u16,
+    pub player: u16,
+}
+
+/// How spots and the bits of a key stand for each other.
+pub struct KeyMap<K> {
+    pub moves: Vec<Move<K>>,
+    pub cell_of_spot: Vec<Cell>,
+    pub spot_of_cell: Vec<u16>,
+    pub spot_of_key_bit: Vec<u16>,
+    pub player_bits: usize,
+}
+
+pub struct DenseBoard<const N: usize> {
+    /// For each spot, the set of it alone.
+    pub alone: Vec<Bits<N>>,
+    pub floor: Bits<N>,
+    pub freeze: BitFreeze<N>,
+    pub tests_freeze: bool,
+    pub reordering: Option<Reordering<N>>,
+}
+
+/// The rules that try only some of a state's pushes. Each spares a best one, so any may be taken.
+pub struct Reordering<const N: usize> {
+    tunnels: Option<Tunnels<N>>,
+    corrals: Option<Corrals<N>>,
+}
+
+impl<const N: usize> Reordering<N> {
+    /// The cells that pushes must end on.
+    #[inline(never)]
+    pub fn ends(&self, boxes: Bits<N>, region: Bits<N>) -> Bits<N> {
+        let through = |tunnels: &Tunnels<N>| tunnels.next_cell(boxes, region);
+        let into = |corrals: &Corrals<N>| corrals.area_to_open(boxes, region);
+        (self.tunnels.as_ref().and_then(through))
+            .or_else(|| self.corrals.as_ref().map(into))
+            .unwrap_or(!Bits::EMPTY)
+    }
+}
+
+impl<K: Key> KeyMap<K> {
+    pub fn new(space: &Space, layout: Layout, side: Side) -> Self {
+        let Space { board, packing, .. } = space;
+        let spot = |cell| layout.spot(board, cell);
+        let mut moves = vec![Move::<K>::default(); layout.words * 64 * 4];
+        let mut spot_of_key_bit = vec![0; packing.key_bits()];
+        for cell in board.cells() {
+            let Some(key_bit) = packing.bit_of(cell) else {
+                continue;
+            };
+            spot_of_key_bit[key_bit] = spot(cell);
+            for (direction, shift) in side.shifts(board, cell) {
+                let made = &mut moves[usize::from(spot(cell)) * 4 + direction.index()];
+                (made.to, made.player) = (spot(shift.to), spot(shift.lands));
+                for bit in [key_bit].into_iter().chain(packing.bit_of(shift.to)) {
+                    made.change.flip_field(bit, 1);
+                }
+            }
+        }
+        Self {
+            moves,
+            cell_of_spot: layout.cell_of_each_spot(board),
+            spot_of_cell: board.cells().map(spot).collect(),
+            spot_of_key_bit,
+            player_bits: packing.player_bits,
+        }
+    }
+}
+
+impl<const N: usize> DenseBoard<N> {
+    pub fn new(space: &Space, layout: Layout, side: Side, reorders: bool) -> Self {
+        let (Space { board, moves, .. }, rules) = (space, space.rules);
+        let spot = |cell| usize::from(layout.spot(board, cell));
+        let set = |has: &dyn Fn(&Cell) -> bool| board.cells().filter(has).map(spot).collect();
+        let floor = set(&|_| true);
+        let goals: Bits<N> = set(&|cell| board.target(side).contains(cell));
+        let movable = Direction::ALL.map(|way| set(&|&cell| moves.allows(side, cell, way)));
+        let stride = layout.stride;
+        let reordering = || Reordering {
+            tunnels: Tunnels::new(board, moves, stride, spot).filter(|_| rules.tunnels),
+            corrals: rules.pi_corrals.then_some(Corrals {
+                floor,
+                goals,
+                movable,
+                stride,
+            }),
+        };
+        Self {
+            alone: (0..N * 64).map(|spot| Bits::from_iter([spot])).collect(),
+            floor,
+            freeze: BitFreeze {
+                side,
+                stride,
+                movable,
+                off_target: !goals,
+            },
+            tests_freeze: rules.freeze,
+            reordering: (reorders && side == Side::Forward).then(reordering),
+        }
+    }
+}
