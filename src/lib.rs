@@ -1,7 +1,7 @@
 //! A push-optimal Sokoban solver for searches larger than memory.
 //!
 //! ```
-//! use sokodeep::{BestBy, Config, Level, Outcome};
+//! use sokodeep::{Config, Level, Outcome};
 //!
 //! let level = Level::from_rows(&["######", "#@$ .#", "######"])?;
 //! match sokodeep::solve(&level, &Config::default())?.outcome {
@@ -10,8 +10,11 @@
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`Solver`] can also be watched and cancelled. Without the default feature `app`, the crate is
+//! the solver and the level formats alone.
 
-// Jobs, and much else, are there for the program.
+// Checkpoints, writers and the like are there for the program.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "app")]
@@ -21,6 +24,7 @@ mod config;
 mod finders;
 mod format;
 mod heuristics;
+#[cfg(feature = "app")]
 mod job;
 mod level;
 mod pruning;
@@ -43,4 +47,4 @@ pub use format::{
     write_entry,
 };
 pub use level::{Direction, Level, LevelError, Metrics, ReplayError, Solution, Square};
-pub use solver::{Answer, JobError, Limit, Outcome, solve};
+pub use solver::{Answer, JobError, Limit, Outcome, Progress, Solver, solve};

@@ -4,6 +4,7 @@
 //! flags and the reference page all follow from that declaration, and all of them read a value
 //! through the same text form, so they cannot disagree.
 
+mod combination;
 mod declare;
 mod duration;
 mod error;
@@ -13,7 +14,6 @@ mod quantity;
 #[cfg(test)]
 mod reference;
 mod size;
-mod strategy;
 mod value;
 
 use std::collections::BTreeMap;
@@ -24,10 +24,10 @@ pub use error::ConfigError;
 pub(crate) use file::{
     Keys, as_text, in_written_order, is_built_in, line_at, read_text, syntax_cause,
 };
-pub(crate) use options::OPTIONS;
 pub use options::{
     BestBy, Config, Cpu, Estimate, Expansion, Objective, Priority, SearchOrder, Sides,
 };
+pub(crate) use options::{MAX_PATTERN_BOXES, OPTIONS};
 pub use size::Size;
 pub(crate) use value::Value;
 

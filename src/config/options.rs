@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use super::declare::{choices, options};
 use super::{Size, TimeLimits};
+use crate::board::Side;
 use crate::format::Orders;
-use crate::heuristics::MAX_PATTERN_BOXES;
 use crate::level::Solution;
+
+pub(crate) const MAX_PATTERN_BOXES: usize = 4;
 
 options! {
     /// Cap on the peak resident size of the whole process, mapped pages included. By default it
@@ -78,7 +80,7 @@ options! {
     /// What one edge of the search is. By default, what the objective counts.
     expansion: Expansion = Expansion::Auto, KeyOnly, ShapesSearch;
 
-    /// How `a-star` and `greedy` estimate what is left. By default `nearest-goal`.
+    /// The heuristic of `a-star` and `greedy`. By default `nearest-goal`.
     estimate: Estimate = Estimate::Auto, KeyOnly, ShapesSearch;
 
     /// Which frontiers grow: pushes from the start, pulls from the solved position, or both.
@@ -93,8 +95,8 @@ options! {
     /// Where the board, its goals and its boxes are symmetric, keep one of each state's images.
     symmetry: bool = true, KeyOnly, ShapesSearch;
 
-    /// Go on from the plain search to bounds, rounds, finders and optimizers. Off, the keys from here to
-    /// `table-share` do nothing.
+    /// Go on from the plain search to heuristics, rounds and finders. Off, the keys from here to
+    /// `table-share` do nothing in a layered search.
     rounds: bool = true, KeyOnly, ShapesSearch;
 
     /// Round every bound up to the parity that all solutions have.
@@ -124,7 +126,7 @@ options! {
     /// Where a box must go on through a corridor, try only that push. Forward only.
     tunnels: bool = true, KeyOnly, ShapesSearch;
 
-    /// The most states that the plain search expands before the bounds are engaged.
+    /// The most states that the plain search expands before the rounds begin.
     patience: u64 = 6_000_000, KeyOnly, KeepsTables;
 
     /// The bound of the round, until that is proved too low. By default each is chosen so that the
@@ -171,9 +173,9 @@ choices! {
     SearchOrder {
         /// Breadth first, a whole layer at a time, on disk and on every core.
         Layered = "layered",
-        /// By the cost so far plus the estimate, which proves the optimum.
+        /// By the cost so far plus the heuristic, which proves the optimum.
         AStar = "a-star",
-        /// By the estimate alone, which does not.
+        /// By the heuristic alone, which does not.
         Greedy = "greedy",
     }
 
@@ -187,14 +189,16 @@ choices! {
         Steps = "steps",
     }
 
-    /// A lower bound on the pushes left: a sum over the boxes.
+    /// The heuristic of a baseline: a lower bound on the pushes left.
     Estimate {
         /// The best that the order can use.
         Auto = "auto",
-        /// Rows and columns to the nearest goal.
+        /// Each box's rows and columns to the nearest goal, added up.
         Manhattan = "manhattan",
-        /// The pushes of a lone box to the nearest goal.
+        /// The same for the pushes of a lone box.
         NearestGoal = "nearest-goal",
+        /// The largest of `nearest-goal` and of every heuristic that is switched on.
+        Max = "max",
     }
 
     /// The frontiers that a search grows.
@@ -207,7 +211,7 @@ choices! {
         Backward = "backward",
     }
 
-    /// How the command competes with other programs. The library's `solve` leaves that to its caller.
+    /// How the command competes with other programs. The crate's `solve` leaves that to its caller.
     Priority {
         /// Yields to other programs.
         Low = "low",
@@ -239,6 +243,20 @@ impl Objective {
 impl Config {
     pub(crate) fn orders(&self) -> Orders {
         Orders([self.box_order.clone(), self.goal_order.clone()])
+    }
+
+    /// The one side that may grow, if not both.
+    pub(crate) fn only_side(&self) -> Option<Side> {
+        match self.direction {
+            Sides::Both => None,
+            Sides::Forward => Some(Side::Forward),
+            Sides::Backward => Some(Side::Backward),
+        }
+    }
+
+    /// The least difference between the pushes of two solutions.
+    pub(crate) fn push_step(&self) -> u64 {
+        if self.parity { 2 } else { 1 }
     }
 }
 

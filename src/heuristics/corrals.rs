@@ -1,24 +1,26 @@
 //! What it costs to open a corral, learned by a small search when the corral is first met.
 //!
-//! Take the boxes in and around a corral, and remove all others, which never makes a level harder.
-//! An A* search then pushes those boxes alone. A box that no longer borders on a shut area leaves
-//! the search, and pays what it would pay alone (see `bounds::DualValues`). If no way is left for all
-//! to leave or to reach goals, the state is dead. Else the least estimate on the open list is a
-//! lower bound on what the group pays, also when the search is cut short; what that is beyond
-//! the boxes alone is a penalty, which adds up with patterns that share no box with it.
+//! Take the boxes in and around a corral, and remove all others. An A* search then pushes those
+//! boxes alone. A box that no longer borders on a shut area leaves the search, at what it would
+//! cost alone under the [dual values](super::geometry::DualValues). If no way is left for all to
+//! leave or to reach goals, the state is dead. Else the least f-value on the open list is a lower
+//! bound on the group's cost, also when the search is cut short. What that is beyond the boxes
+//! alone is a penalty, which adds up with the patterns that share no box with it.
 //!
-//! Removes no solution. A lesson depends on its corral alone, so the cache never changes a result.
+//! Admissible: taking boxes away never makes a level harder. A penalty depends on its corral
+//! alone, so the cache never changes a result.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::geometry::{CellSet, Geometry, WideBoard};
+use super::patterns::{PatternDatabase, Penalties, SharedPatterns};
+use super::{Evaluator, Heuristic, Setup};
 use crate::board::{Cell, Position, Side, WALL};
-use crate::heuristics::patterns::Gains;
-use crate::heuristics::wide_board::CellSet;
-use crate::heuristics::{Bounds, WideBoard};
 use crate::level::Direction;
 
 const MAX_BOXES: usize = 9;
@@ -26,7 +28,7 @@ const MAX_BOXES: usize = 9;
 const MIN_BOXES: usize = 3;
 const MAX_EXPANDED: usize = 60;
 /// With the hash table's own share, at its emptiest and while it grows.
-const BYTES_PER_LESSON: usize = 4 * (size_of::<Group>() + 2);
+const BYTES_PER_CORRAL: usize = 4 * (size_of::<Group>() + 2);
 
 /// Some boxes, in a fixed order and then `WALL`, and a cell of the player's region.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,32 +52,96 @@ impl Group {
     }
 }
 
-/// One thread's cache of searched corrals, for pushes.
-pub struct CorralCache {
+struct Corrals {
+    patterns: SharedPatterns,
+    adds_penalties: bool,
+}
+
+pub fn heuristic(setup: &Setup) -> Option<Box<dyn Heuristic>> {
+    let corrals = Corrals {
+        patterns: setup.patterns.clone(),
+        adds_penalties: setup.config.corral_penalties,
+    };
+    setup
+        .config
+        .corral_deadlocks
+        .then(|| Box::new(corrals) as _)
+}
+
+impl Heuristic for Corrals {
+    fn name(&self) -> &'static str {
+        "corrals"
+    }
+
+    fn evaluator(&self, side: Side, cache_bytes: usize) -> Option<Box<dyn Evaluator>> {
+        let evaluator =
+            CorralEvaluator::new(self.patterns.of(side), self.adds_penalties, cache_bytes);
+        // Pulls open a corral from outside at once, so there is nothing to learn of them.
+        (side == Side::Forward).then(|| Box::new(evaluator) as _)
+    }
+}
+
+#[derive(Clone)]
+pub struct CorralEvaluator {
+    patterns: Arc<PatternDatabase>,
+    /// Without this, corrals only tell deadlocks.
+    adds_penalties: bool,
+    cache: CorralCache,
+    penalties: Penalties,
+}
+
+impl CorralEvaluator {
+    pub fn new(patterns: Arc<PatternDatabase>, adds_penalties: bool, cache_bytes: usize) -> Self {
+        Self {
+            patterns,
+            adds_penalties,
+            cache: CorralCache {
+                learned: FxHashMap::default(),
+                max_learned: cache_bytes / BYTES_PER_CORRAL,
+                search: Opening::default(),
+                found: Vec::new(),
+            },
+            penalties: Penalties::default(),
+        }
+    }
+}
+
+impl Evaluator for CorralEvaluator {
+    fn evaluate(&mut self, position: &Position, _: u32) -> Option<u32> {
+        let corrals = self.cache.corrals_of(&self.patterns, position)?;
+        // Without a corral's penalty, the sum below is the patterns' own value.
+        if corrals.is_empty() || !self.adds_penalties {
+            return Some(0);
+        }
+        self.patterns
+            .find(&position.boxes, position.player, &mut self.penalties)?;
+        for (group, penalty) in corrals {
+            self.patterns
+                .add_group(group.boxes(), *penalty, &mut self.penalties);
+        }
+        let Geometry { duals, places, .. } = &*self.patterns.geometry;
+        duals.bound(places, position, self.penalties.best())
+    }
+}
+
+#[derive(Clone)]
+struct CorralCache {
     /// Each corral's penalty; `None` if it is dead.
     learned: FxHashMap<Group, Option<u8>>,
     max_learned: usize,
     search: Opening,
+    found: Vec<(Group, u8)>,
 }
 
 impl CorralCache {
-    pub fn new(cache_bytes: usize) -> Self {
-        Self {
-            learned: FxHashMap::default(),
-            max_learned: cache_bytes / BYTES_PER_LESSON,
-            search: Opening::default(),
-        }
-    }
-
-    /// Gives `add` the boxes and the penalty of each corral that has one; no box comes twice.
-    /// `None` if a corral is dead.
-    pub fn judge(
+    /// The corrals that have a penalty, with no box in two of them. `None` if one is dead.
+    fn corrals_of(
         &mut self,
-        bounds: &Bounds,
+        patterns: &PatternDatabase,
         position: &Position,
-        mut add: impl FnMut(&[Cell], u8),
-    ) -> Option<()> {
-        let wide = &bounds.geometry.wide;
+    ) -> Option<&[(Group, u8)]> {
+        self.found.clear();
+        let wide = &patterns.geometry.wide;
         let boxes = wide.set(&position.boxes);
         let region = wide.region(wide.floor ^ boxes, position.player);
         let unreached = wide.floor ^ region;
@@ -96,62 +162,62 @@ impl CorralCache {
             let Some(group) = group.filter(|_| members.len() >= MIN_BOXES) else {
                 continue;
             };
-            let penalty = self.lesson(bounds, group)?;
+            let penalty = self.penalty(patterns, group)?;
             if penalty > 0 && !members.meets(charged) {
                 charged = charged | members;
-                add(group.boxes(), penalty);
+                self.found.push((group, penalty));
             }
         }
-        Some(())
+        Some(&self.found)
     }
 
-    fn lesson(&mut self, bounds: &Bounds, group: Group) -> Option<u8> {
-        if let Some(&lesson) = self.learned.get(&group) {
-            return lesson;
+    fn penalty(&mut self, patterns: &PatternDatabase, group: Group) -> Option<u8> {
+        if let Some(&penalty) = self.learned.get(&group) {
+            return penalty;
         }
         if self.learned.len() >= self.max_learned {
             self.learned.clear();
         }
-        let lesson = self.search.penalty(bounds, group);
-        self.learned.insert(group, lesson);
-        lesson
+        let penalty = self.search.penalty(patterns, group);
+        self.learned.insert(group, penalty);
+        penalty
     }
 }
 
 /// The search that opens one corral, with its buffers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Opening {
-    /// By the estimate, and then the deepest, which has most paid.
+    /// By f-value, and of equals the one with the highest cost so far.
     open: BinaryHeap<(Reverse<u32>, u32, Group)>,
-    min_paid: FxHashMap<Group, u32>,
-    gains: Gains,
+    min_cost: FxHashMap<Group, u32>,
+    penalties: Penalties,
 }
 
 impl Opening {
     /// `None` if the corral is dead.
-    fn penalty(&mut self, bounds: &Bounds, group: Group) -> Option<u8> {
-        let wide = &bounds.geometry.wide;
+    fn penalty(&mut self, patterns: &PatternDatabase, group: Group) -> Option<u8> {
+        let wide = &patterns.geometry.wide;
         self.open.clear();
-        self.min_paid.clear();
-        let alone = price_alone(bounds, wide.set(group.boxes()), group.player)?;
-        self.arrive(bounds, wide.set(group.boxes()), group.player, 0);
+        self.min_cost.clear();
+        let alone = cost_alone(patterns, wide.set(group.boxes()), group.player)?;
+        self.arrive(patterns, wide.set(group.boxes()), group.player, 0);
         let (mut proved, mut expanded) = (alone, 0);
         loop {
-            let (Reverse(estimate), paid, group) = self.open.pop()?;
-            proved = proved.max(estimate);
+            let (Reverse(f_value), cost, group) = self.open.pop()?;
+            proved = proved.max(f_value);
             let boxes = wide.set(group.boxes());
             if expanded == MAX_EXPANDED || !boxes.meets(!wide.targets) {
                 return Some((proved - alone).min(u32::from(u8::MAX) - 1) as u8);
             }
-            if self.min_paid[&group] == paid {
+            if self.min_cost[&group] == cost {
                 expanded += 1;
-                self.expand(bounds, group, boxes, paid);
+                self.expand(patterns, group, boxes, cost);
             }
         }
     }
 
-    fn expand(&mut self, bounds: &Bounds, group: Group, boxes: CellSet, paid: u32) {
-        let (board, wide) = (&bounds.geometry.board, &bounds.geometry.wide);
+    fn expand(&mut self, patterns: &PatternDatabase, group: Group, boxes: CellSet, cost: u32) {
+        let (board, wide) = (&patterns.geometry.board, &patterns.geometry.wide);
         let region = wide.region(wide.floor ^ boxes, group.player);
         for &from in group.boxes() {
             let allowed = Direction::ALL
@@ -160,38 +226,42 @@ impl Opening {
             for push in allowed.filter_map(|direction| Side::Forward.shift(board, from, direction))
             {
                 if wide.has(&region, push.stands) && !wide.has(&boxes, push.to) {
-                    self.arrive(bounds, boxes ^ wide.set(&[from, push.to]), from, paid + 1);
+                    self.arrive(patterns, boxes ^ wide.set(&[from, push.to]), from, cost + 1);
                 }
             }
         }
     }
 
     /// Opens the state, less the boxes that leave, unless it is dead or known as cheaply.
-    fn arrive(&mut self, bounds: &Bounds, boxes: CellSet, player: Cell, paid: u32) -> Option<()> {
-        let wide = &bounds.geometry.wide;
+    fn arrive(
+        &mut self,
+        patterns: &PatternDatabase,
+        boxes: CellSet,
+        player: Cell,
+        cost: u32,
+    ) -> Option<()> {
+        let wide = &patterns.geometry.wide;
         if wide.frozen(boxes).meets(!wide.targets) {
             return None;
         }
         let region = wide.region(wide.floor ^ boxes, player);
         let unreached = wide.floor ^ region;
         let staying = wide.flood(unreached ^ boxes, unreached) & boxes;
-        let paid = paid + price_alone(bounds, boxes ^ staying, player)?;
+        let cost = cost + cost_alone(patterns, boxes ^ staying, player)?;
         let group = Group::of(wide, staying, wide.cells_of(region).next()?)?;
-        match self.min_paid.entry(group) {
-            Entry::Occupied(known) if *known.get() <= paid => return None,
-            entry => entry.insert_entry(paid),
+        match self.min_cost.entry(group) {
+            Entry::Occupied(known) if *known.get() <= cost => return None,
+            entry => entry.insert_entry(cost),
         };
-        let gain = bounds
-            .patterns
-            .gain(wide, group.boxes(), player, &mut self.gains)?;
-        let estimate = paid + price_alone(bounds, staying, player)? + gain;
-        self.open.push((Reverse(estimate), paid, group));
+        let penalty = patterns.penalty(group.boxes(), player, &mut self.penalties)?;
+        let f_value = cost + cost_alone(patterns, staying, player)? + penalty;
+        self.open.push((Reverse(f_value), cost, group));
         Some(())
     }
 }
 
-fn price_alone(bounds: &Bounds, boxes: CellSet, player: Cell) -> Option<u32> {
-    let geometry = &bounds.geometry;
-    let price = |cell| geometry.duals.alone(geometry.places.of(cell, player));
-    geometry.wide.cells_of(boxes).map(price).sum()
+fn cost_alone(patterns: &PatternDatabase, boxes: CellSet, player: Cell) -> Option<u32> {
+    let geometry = &patterns.geometry;
+    let cost = |cell| geometry.duals.alone(geometry.places.of(cell, player));
+    geometry.wide.cells_of(boxes).map(cost).sum()
 }

@@ -1,18 +1,31 @@
-//! Admissible lower bounds on the pushes that a state still needs.
+//! Admissible heuristics: lower bounds on the pushes, or pulls, that a state still needs.
+//!
+//! To add one, implement [`Heuristic`] in a file of its own and list it in [`HEURISTICS`].
 
-mod bounds;
 mod corrals;
-mod distances;
-mod dual_values;
+mod evaluators;
+mod geometry;
+mod heuristic;
+mod matching;
 mod nearest_target;
 mod patterns;
+mod portfolio;
 #[cfg(test)]
 mod tests;
-mod wide_board;
 
-pub use bounds::{BoundRules, Bounds, Estimator, Geometry};
-pub use distances::Distances;
-pub use dual_values::DualValues;
-pub use nearest_target::{Distance, NearestTarget};
-pub use patterns::{Builder, MAX_PATTERN_BOXES, Pattern, Patterns};
-pub use wide_board::WideBoard;
+pub use corrals::CorralEvaluator;
+pub use evaluators::{EvaluatorPool, Maximum};
+#[cfg(test)]
+pub use geometry::WideBoard;
+pub use geometry::{Distances, DualValues, Geometry};
+pub use heuristic::{BuildCost, Evaluator, Heuristic};
+pub use matching::MatchingEvaluator;
+pub use nearest_target::NearestTarget;
+pub use patterns::{PatternDatabase, SharedPatterns};
+pub use portfolio::{Portfolio, Setup};
+
+/// Makes a heuristic, unless the settings switch it off.
+type Constructor = fn(&Setup) -> Option<Box<dyn Heuristic>>;
+
+/// The cheapest comes first, since a state that one of them drops is not shown to the rest.
+const HEURISTICS: &[Constructor] = &[patterns::heuristic, matching::heuristic, corrals::heuristic];

@@ -1,23 +1,26 @@
-//! Simple lower bounds on the pushes left, for the baseline searches.
+//! The sum of each box's distance to its nearest target: the textbook heuristic, for baselines.
 //!
-//! Each box must get to some target, and a push moves one box by one cell. So the sum of each
-//! box's distance to its nearest target is never too high, and one edge lowers it by at most one.
-//! That holds for numbered boxes and for moves too, which only need more.
+//! Admissible: each box must get to some target, and a push moves one box by one cell. That holds
+//! for numbered boxes and for moves too, which only need more. It works on a level of any size.
 
-use crate::board::{Board, Cell, Side, UNREACHABLE};
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Distance {
-    /// Rows and columns, through walls.
-    Manhattan,
-    /// The pushes, or pulls, of a lone box.
-    LoneBox,
+use super::{Evaluator, Heuristic};
+use crate::board::{Board, Cell, Position, Side, UNREACHABLE};
+
+pub struct NearestTarget {
+    pub board: Arc<Board>,
+    /// Counts rows and columns through walls, and not the moves of a lone box.
+    pub is_manhattan: bool,
 }
 
-pub struct NearestTarget(Vec<u16>);
+impl Heuristic for NearestTarget {
+    fn name(&self) -> &'static str {
+        "nearest-target"
+    }
 
-impl NearestTarget {
-    pub fn new(board: &Board, side: Side, distance: Distance) -> Self {
+    fn evaluator(&self, side: Side, _: usize) -> Option<Box<dyn Evaluator>> {
+        let board = &self.board;
         let targets = board.target(side);
         let manhattan = |cell| {
             let (x, y) = board.place(cell);
@@ -26,17 +29,22 @@ impl NearestTarget {
             };
             targets.iter().map(to).min().unwrap_or(0) as u16
         };
-        Self(match distance {
-            Distance::Manhattan => board.cells().map(manhattan).collect(),
-            Distance::LoneBox => side.distances_to(board, targets),
-        })
+        Some(Box::new(DistanceByCell(if self.is_manhattan {
+            board.cells().map(manhattan).collect()
+        } else {
+            side.distances_to(board, targets)
+        })))
     }
+}
 
-    /// `None` if a box can reach no target.
-    pub fn estimate(&self, boxes: &[Cell]) -> Option<u32> {
-        let distance = |&cell: &Cell| {
-            Some(self.0[usize::from(cell)]).filter(|&distance| distance != UNREACHABLE)
-        };
-        boxes.iter().map(|cell| distance(cell).map(u32::from)).sum()
+#[derive(Clone)]
+struct DistanceByCell(Vec<u16>);
+
+impl Evaluator for DistanceByCell {
+    fn evaluate(&mut self, position: &Position, _: u32) -> Option<u32> {
+        let distances = position.boxes.iter().map(|&cell| self.0[usize::from(cell)]);
+        distances
+            .map(|distance| (distance != UNREACHABLE).then_some(u32::from(distance)))
+            .sum()
     }
 }

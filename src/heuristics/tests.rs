@@ -1,182 +1,240 @@
+//! Every heuristic against the true distance of every state of small levels.
+
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use super::{HEURISTICS, Heuristic, NearestTarget, PatternDatabase, Setup};
 use crate::board::Side;
-use crate::heuristics::{
-    BoundRules, Bounds, Builder, Estimator, Geometry, MAX_PATTERN_BOXES, Pattern, Patterns,
-};
+use crate::config::Config;
 use crate::pruning::BoxMoves;
+use crate::store::{Loader, Saver, Sections};
 use crate::testing::graphs::{Graph, graphs};
+use crate::testing::{ScratchStore, roomy_plan};
+use crate::work::{Limits, ThreadPool};
 
-/// Small enough that the distances around frozen boxes are dropped and made again.
+/// Small enough that the caches are emptied and filled again.
 const CACHE_BYTES: usize = 2 << 10;
+const ROOMY: u64 = 1 << 30;
 
-fn geometry(graph: &Graph, moves: &BoxMoves, rules: BoundRules) -> Arc<Geometry> {
-    Geometry::new(&graph.board, moves, graph.side, rules).unwrap()
+type Values = Vec<Option<u32>>;
+
+fn setup<'a>(graph: &Graph, config: &'a Config, table_bytes: u64) -> Setup<'a> {
+    let moves = BoxMoves::new(&graph.board, config.dead_squares);
+    Setup::new(config, &graph.board, &moves, table_bytes).unwrap()
 }
 
-fn rules(matching: bool, frozen_walls: bool, penalties: bool) -> BoundRules {
-    BoundRules {
-        matching,
-        frozen_walls,
-        penalties,
-        corral_deadlocks: false,
-        corral_penalties: false,
+/// Builds the next tables of each, and says whether any had some to build.
+fn build_next(heuristics: &mut [Box<dyn Heuristic>]) -> bool {
+    let mut has_built = false;
+    for heuristic in heuristics
+        .iter_mut()
+        .filter(|one| one.next_build().is_some())
+    {
+        has_built |= heuristic.build(&ThreadPool::default(), 1, &Limits::unlimited());
     }
+    has_built
 }
 
-/// No patterns, and then those of up to 2, 3 and 4 boxes, as far as the level has the boxes.
-fn patterns_by_size(geometry: Arc<Geometry>, max_patterns: usize) -> Vec<Arc<Patterns>> {
-    let patterns = Arc::default();
-    let mut bounds = Bounds { geometry, patterns };
-    let mut all = vec![Arc::clone(&bounds.patterns)];
-    for size in 2..=MAX_PATTERN_BOXES {
-        if Builder::groups(&bounds, size).is_some() {
-            let mut builder = Builder::new(&bounds, size, max_patterns);
-            while builder.work(1000) {}
-            bounds = builder.finish();
-            all.push(Arc::clone(&bounds.patterns));
-        }
-    }
-    all
-}
-
-/// Every node's estimate, each held against its true distance.
-fn checked(graph: &Graph, geometry: &Arc<Geometry>, patterns: &Arc<Patterns>) -> Vec<Option<u32>> {
-    let bounds = Bounds {
-        geometry: Arc::clone(geometry),
-        patterns: Arc::clone(patterns),
+/// The value of every node, each held against its true distance.
+fn admissible_values(graph: &Graph, heuristic: &dyn Heuristic) -> Values {
+    let Some(mut evaluator) = heuristic.evaluator(graph.side, CACHE_BYTES) else {
+        return vec![Some(0); graph.nodes.len()];
     };
-    let mut estimator = Estimator::new(&bounds, CACHE_BYTES);
-    let mut estimates = Vec::new();
-    for node in &graph.nodes {
-        let estimate = estimator.estimate(&node.position, u32::MAX);
+    let values = graph.nodes.iter().map(|node| {
+        let value = evaluator.evaluate(&node.position, u32::MAX);
         assert!(
-            node.distance.is_none() || estimate.is_some() && estimate <= node.distance,
-            "{estimate:?} for {:?} under {:?} with {} patterns: {}",
+            node.distance.is_none() || value.is_some() && value <= node.distance,
+            "{} says {value:?} for {:?}: {}",
+            heuristic.name(),
             node.distance,
-            geometry.rules,
-            patterns.list.len(),
             graph.describe(node)
         );
-        estimates.push(estimate);
+        value
+    });
+    values.collect()
+}
+
+/// The maximum of all heuristics at every node: with no tables, and then after each build.
+fn values_by_build(graph: &Graph, config: &Config) -> Vec<Values> {
+    let mut heuristics = setup(graph, config, ROOMY).heuristics();
+    let mut by_build = Vec::new();
+    loop {
+        let each = heuristics
+            .iter()
+            .map(|one| admissible_values(graph, &**one));
+        let higher = |(one, other): (Option<u32>, Option<u32>)| Some(one?.max(other?));
+        by_build.extend(each.reduce(|one, other| one.into_iter().zip(other).map(higher).collect()));
+        if !build_next(&mut heuristics) {
+            return by_build;
+        }
     }
-    estimates
 }
 
-fn raised(before: &[Option<u32>], after: &[Option<u32>]) -> usize {
-    let pairs = before.iter().zip(after);
-    pairs
-        .filter(|(before, after)| before.is_some() && after > before)
-        .count()
-}
-
-fn killed(before: &[Option<u32>], after: &[Option<u32>]) -> usize {
-    let pairs = before.iter().zip(after);
-    pairs
-        .filter(|(before, after)| before.is_some() && after.is_none())
-        .count()
+/// How many live nodes have a higher value, and how many are now dead.
+fn gains(before: &Values, after: &Values) -> [usize; 2] {
+    let live = || {
+        before
+            .iter()
+            .zip(after)
+            .filter(|(before, _)| before.is_some())
+    };
+    [
+        live().filter(|(before, after)| after > before).count(),
+        live().filter(|(_, after)| after.is_none()).count(),
+    ]
 }
 
 #[test]
-fn no_estimate_passes_the_true_distance_and_every_rule_fires() {
-    const DEAD_PATTERNS: [&str; 3] = ["dead pair", "dead triple", "dead four"];
-    let mut fired = BTreeMap::<_, usize>::new();
-    for graph in graphs() {
-        let mut count = |rule, times| *fired.entry((graph.side.name(), rule)).or_default() += times;
-        let solvable = graph.nodes.iter().filter(|node| node.distance.is_some());
-        count(
-            "numbered",
-            usize::from(graph.level.is_numbered()) * solvable.count(),
-        );
-        for (dead_squares, penalties) in
-            [(true, true), (true, false), (false, true), (false, false)]
-        {
-            let moves = BoxMoves::new(&graph.board, dead_squares);
-            let geometries =
-                [(false, false), (true, false), (true, true)].map(|(matching, walls)| {
-                    geometry(graph, &moves, rules(matching, walls, penalties))
-                });
-            let by_size: Vec<_> = patterns_by_size(Arc::clone(&geometries[0]), usize::MAX)
-                .iter()
-                .map(|patterns| {
-                    geometries
-                        .each_ref()
-                        .map(|geometry| checked(graph, geometry, patterns))
-                })
-                .collect();
-            let [priced, matched, walled] = &by_size[0];
-            count("frozen walls", raised(matched, walled));
-            if penalties {
-                count("no matching", killed(priced, matched));
-            }
-            for (pair, dead) in by_size.windows(2).zip(DEAD_PATTERNS) {
-                let ([.., smaller], [.., larger]) = (&pair[0], &pair[1]);
-                count(dead, killed(smaller, larger));
-                count("penalty", raised(smaller, larger));
-            }
-        }
-    }
-    assert_eq!(fired.len(), 7 * Side::BOTH.len(), "{fired:?}");
-    assert!(fired.values().all(|&times| times > 0), "{fired:?}");
-}
-
-#[test]
-fn what_is_learned_of_corrals_never_passes_the_true_distance() {
-    let (mut dead, mut penalties, mut beside_patterns) = (0, 0, 0);
-    for graph in graphs().iter().filter(|graph| graph.side == Side::Forward) {
-        for dead_squares in [true, false] {
-            let moves = BoxMoves::new(&graph.board, dead_squares);
-            let learning = |corral_deadlocks, corral_penalties| BoundRules {
-                corral_deadlocks,
-                corral_penalties,
-                ..rules(true, true, true)
-            };
-            let geometries = [
-                learning(false, false),
-                learning(true, false),
-                learning(true, true),
-            ]
-            .map(|rules| geometry(graph, &moves, rules));
-            for patterns in patterns_by_size(Arc::clone(&geometries[0]), usize::MAX) {
-                let [without, deadlocks, all] = geometries
-                    .each_ref()
-                    .map(|geometry| checked(graph, geometry, &patterns));
-                dead += killed(&without, &deadlocks);
-                penalties += raised(&deadlocks, &all);
-                beside_patterns +=
-                    raised(&deadlocks, &all) * usize::from(!patterns.list.is_empty());
-            }
-        }
-    }
-    assert!(
-        dead > 0 && beside_patterns > 0,
-        "{dead} {penalties} {beside_patterns}"
+fn every_listed_heuristic_is_on_by_default_and_so_is_tested_here() {
+    let config = Config::default();
+    assert_eq!(
+        setup(&graphs()[0], &config, ROOMY).heuristics().len(),
+        HEURISTICS.len()
     );
 }
 
 #[test]
-fn patterns_that_were_cut_short_and_stored_are_still_sound() {
+fn every_heuristic_is_admissible_after_each_build_and_every_rule_fires() {
+    const RULES: [&str; 5] = [
+        "penalties",
+        "matching",
+        "frozen-walls",
+        "corral-deadlocks",
+        "corral-penalties",
+    ];
+    const PATTERNS: [&str; 3] = ["pairs", "triples", "fours"];
+    let mut fired = BTreeMap::<_, [usize; 2]>::new();
+    for (graph, dead_squares) in graphs()
+        .iter()
+        .flat_map(|graph| [(graph, true), (graph, false)])
+    {
+        let mut count = |rule, [raised, killed]: [usize; 2]| {
+            let sums = fired.entry((graph.side.name(), rule)).or_default();
+            *sums = [sums[0] + raised, sums[1] + killed];
+        };
+        let mut config = Config {
+            dead_squares,
+            ..Config::default()
+        };
+        let by_build = values_by_build(graph, &config);
+        for (builds, size) in by_build.windows(2).zip(PATTERNS) {
+            count(size, gains(&builds[0], &builds[1]));
+        }
+        // Larger patterns would know all that there is to know of so few boxes.
+        config.pattern_boxes = 2;
+        let with = &by_build[by_build.len().min(2) - 1];
+        for rule in RULES {
+            let mut config = config.clone();
+            config.set(rule, "false").unwrap();
+            count(
+                rule,
+                gains(values_by_build(graph, &config).last().unwrap(), with),
+            );
+        }
+    }
+    let is_forward_only = |rule: &str| rule.starts_with("corral");
+    for (&(side, rule), &[raised, killed]) in &fired {
+        let has_fired = match rule {
+            "pairs" | "triples" | "fours" => raised > 0 && killed > 0,
+            "matching" | "corral-deadlocks" => killed > 0,
+            _ => raised > 0,
+        };
+        let is_off = side == Side::Backward.name() && is_forward_only(rule);
+        assert_eq!(has_fired, !is_off, "{side} {rule}: {fired:?}");
+    }
+    assert_eq!(fired.len(), 2 * (RULES.len() + PATTERNS.len()));
+    assert!(graphs().iter().any(|graph| graph.level.is_numbered()));
+}
+
+#[test]
+fn the_textbook_heuristics_are_admissible() {
+    let mut stronger = 0;
+    for graph in graphs() {
+        let [through_walls, by_moves] = [true, false].map(|is_manhattan| {
+            let board = graph.board.clone();
+            admissible_values(
+                graph,
+                &NearestTarget {
+                    board,
+                    is_manhattan,
+                },
+            )
+        });
+        stronger += gains(&through_walls, &by_moves)[0];
+    }
+    assert!(stronger > 0);
+}
+
+#[test]
+fn tables_that_were_cut_short_are_admissible_and_the_same_after_a_resume() {
     const MAX_PATTERNS: usize = 12;
+    let config = Config::default();
     let mut full = 0;
     for graph in graphs().iter().step_by(3) {
-        let moves = BoxMoves::new(&graph.board, true);
-        let geometry = geometry(graph, &moves, rules(false, false, true));
-        let built = patterns_by_size(Arc::clone(&geometry), MAX_PATTERNS)
-            .pop()
-            .unwrap();
-        assert!(built.list.len() <= MAX_PATTERNS);
-        full += usize::from(built.list.len() == MAX_PATTERNS);
-        let stored = built
-            .list
-            .iter()
-            .rev()
-            .map(|pattern| Pattern::from_key(pattern.to_key()));
-        let loaded = Patterns::new(&geometry.wide, graph.board.cell_count(), stored.collect());
-        assert_eq!(
-            checked(graph, &geometry, &built),
-            checked(graph, &geometry, &Arc::new(loaded))
-        );
+        let [first, second] = [(); 2].map(|()| {
+            setup(
+                graph,
+                &config,
+                MAX_PATTERNS as u64 * PatternDatabase::BYTES_EACH,
+            )
+        });
+        let mut built = first.heuristics();
+        while build_next(&mut built) {}
+        let patterns = first.patterns.of(graph.side).list.len();
+        assert!(patterns <= MAX_PATTERNS);
+        full += usize::from(patterns == MAX_PATTERNS);
+
+        let scratch = ScratchStore::new(roomy_plan(1), u64::MAX);
+        let (loader, sections) = saved(&mut built, &scratch);
+        for (built, mut loaded) in built.iter().zip(second.heuristics()) {
+            assert!(loaded.load(&loader, &sections).unwrap());
+            assert_eq!(
+                admissible_values(graph, &**built),
+                admissible_values(graph, &*loaded)
+            );
+        }
     }
     assert!(full > 5, "only {full} tables were full");
+}
+
+#[test]
+fn saved_patterns_are_used_only_under_their_own_dual_values() {
+    let config = Config::default();
+    let setups = graphs().iter().map(|graph| setup(graph, &config, ROOMY));
+    let mut pairs = setups.filter(|setup| setup.geometry.forward.board.goals.len() == 2);
+    let first = pairs.next().unwrap();
+    let values = |setup: &Setup| setup.geometry.forward.duals.values.clone();
+    let other = pairs.find(|other| values(other) != values(&first)).unwrap();
+    let mut built = first.heuristics();
+    assert!(build_next(&mut built));
+    let scratch = ScratchStore::new(roomy_plan(1), u64::MAX);
+    let (loader, sections) = saved(&mut built, &scratch);
+
+    let mut heuristics = other.heuristics();
+    assert!(
+        !heuristics
+            .iter_mut()
+            .all(|one| one.load(&loader, &sections).unwrap())
+    );
+    assert_eq!(other.patterns.boxes(), 0);
+}
+
+fn saved<'a>(
+    heuristics: &mut [Box<dyn Heuristic>],
+    scratch: &'a ScratchStore,
+) -> (Loader<'a>, Sections) {
+    let mut saver = Saver::new(&scratch.store);
+    let mut sections = Sections::default();
+    for heuristic in heuristics {
+        heuristic.save(&mut saver, &mut sections).unwrap();
+    }
+    let mut files = None;
+    let keep = |named| {
+        files = Some(named);
+        Ok(())
+    };
+    saver.commit(keep).unwrap();
+    (
+        Loader::new(&scratch.store, &files.unwrap()).unwrap(),
+        sections,
+    )
 }

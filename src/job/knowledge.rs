@@ -11,34 +11,7 @@ use super::{Job, Result};
 use crate::config::Config;
 use crate::level::{Level, Solution};
 use crate::search::Metric;
-
-/// What is proved of a level's pushes. The greater says more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bound {
-    /// No solution has fewer.
-    Pushes(u64),
-    Unsolvable,
-}
-
-impl Bound {
-    pub fn pushes(self) -> Option<u64> {
-        match self {
-            Self::Pushes(pushes) => Some(pushes),
-            Self::Unsolvable => None,
-        }
-    }
-
-    pub fn is_refuted_by(self, solution: &Solution) -> bool {
-        self > Self::Pushes(solution.metrics().pushes)
-    }
-}
-
-#[derive(Default)]
-pub struct Prior {
-    /// Of those that are equally long, a search takes the first.
-    pub solutions: Vec<Solution>,
-    pub bound: Option<Bound>,
-}
+use crate::solver::{Bound, Prior};
 
 /// What a job has found and proved by itself.
 pub struct Lesson<'a> {

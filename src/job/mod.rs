@@ -6,10 +6,10 @@ pub mod builds;
 pub mod export;
 pub mod folder;
 mod history;
-pub mod knowledge;
+mod knowledge;
 pub mod priority;
 mod progress;
-pub mod record;
+mod record;
 mod run;
 mod selection;
 mod setup;
@@ -18,7 +18,7 @@ mod source;
 mod tests;
 
 pub use history::BoundsAt;
-pub use knowledge::{Bound, Knowledge, Lesson, Prior};
+pub use knowledge::{Knowledge, Lesson};
 pub use progress::Progress;
 pub use record::{Record, fingerprint};
 pub use run::{Ending, Observer};
@@ -26,4 +26,4 @@ pub use selection::Selection;
 pub use setup::{Job, Stored};
 pub use source::Source;
 
-pub use crate::solver::Result;
+pub use crate::solver::{Bound, Prior, Result};

@@ -11,8 +11,8 @@ use super::{BoundsAt, Result, history};
 use crate::config::{Config, Objective};
 use crate::format::{Entry, parse_lurd};
 use crate::level::{Level, Solution};
-use crate::search::{OpenRound, Report, RoundRecord, Statistics};
-use crate::solver::{Answer, JobError, Limit, Outcome};
+use crate::search::{LowerBound, OpenRound, Report, RoundRecord, Statistics};
+use crate::solver::{Answer, Attempt, JobError, Limit, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +41,9 @@ pub struct Record {
     pub solution: Option<String>,
     /// The job's own, unless the record is borrowed.
     pub lower_bound: u64,
+    /// How the job's own bound was proved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    proof: Option<LowerBound>,
     /// The level is optimal or unsolvable by a bound from outside the job.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_borrowed: bool,
@@ -113,6 +116,7 @@ impl Record {
             status: Status::Stopped,
             solution: None,
             lower_bound: 0,
+            proof: None,
             is_borrowed: false,
             spans_versions: false,
             assumed_bound: 0,
@@ -171,6 +175,30 @@ impl Record {
         self.rounds.extend(statistics.take_rounds());
         self.open_round = statistics.open_round().or(self.open_round);
         self.note_progress(statistics.read(), seconds);
+        let proved = statistics.proved();
+        if proved.value() == self.lower_bound {
+            self.proof = Some(proved);
+        }
+    }
+
+    /// The job's own lower bound.
+    pub fn proved(&self) -> LowerBound {
+        let proof = self
+            .proof
+            .clone()
+            .filter(|proof| proof.value() == self.lower_bound);
+        proof.unwrap_or_else(|| LowerBound::of_earlier_run(self.lower_bound))
+    }
+
+    /// Takes in the end of an attempt, and marks a proof that is not its own.
+    pub fn conclude(&mut self, attempt: &Attempt, outcome: &Outcome, objective: Objective) {
+        let assumed = attempt.statistics.assumed_bound();
+        if matches!(outcome, Outcome::Optimal(_)) && assumed > self.lower_bound {
+            (self.lower_bound, self.is_borrowed) = (assumed, true);
+        }
+        self.is_borrowed |= attempt.is_known_unsolvable;
+        self.assumed_bound = assumed;
+        self.note_outcome(outcome, objective);
     }
 
     /// Takes in a search's progress. One that had to start again counts once it has caught up.

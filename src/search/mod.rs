@@ -3,8 +3,9 @@
 mod best_first;
 mod chooser;
 mod deepest;
-pub mod filter;
+mod filter;
 pub mod layers;
+mod lower_bound;
 mod prover;
 mod report;
 mod space;
@@ -16,8 +17,10 @@ mod vicinity;
 pub use best_first::{BestFirst, BestFirstSetup, Ranking, best_first};
 pub use chooser::{Chooser, ChooserSetup, Costs, Preference, SavedChooser, chooser};
 pub use deepest::{Depth, DepthLimits, deepest};
-pub use filter::Judge;
-pub use prover::{Collected, Prover, ProverSetup, Round, SavedProver, Verdict, prover};
+pub use lower_bound::LowerBound;
+pub use prover::{
+    Collected, Prover, ProverSetup, Restriction, Round, SavedProver, Verdict, prover,
+};
 pub use report::{OpenRound, Report, RoundRecord, SideReport};
 pub use space::{Kernel, Metric, Puzzle, Space};
 pub use statistics::Statistics;

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::layers::Growth;
-use super::{OpenRound, Report, RoundRecord};
+use super::{LowerBound, OpenRound, Report, RoundRecord};
 use crate::board::Side;
 use crate::work::Limits;
 
@@ -18,18 +18,22 @@ pub struct Statistics {
     /// the report counts already.
     reached: AtomicU64,
     counted: AtomicU64,
-    /// When the lower bound rose, and to what.
-    raises: Mutex<Vec<(Instant, u64)>>,
     hides_bound: bool,
-    /// What is proved apart from the layers in hand.
-    known_bound: AtomicU64,
-    /// What is taken on trust. It is in no report, so that it cannot pass for a proof of ours.
-    assumed_bound: AtomicU64,
-    parity: OnceLock<u64>,
-    rounds: Mutex<Vec<RoundRecord>>,
-    open_round: Mutex<Option<OpenRound>>,
-    /// The length of the best solution.
-    best: Mutex<Option<u64>>,
+    notes: Mutex<Notes>,
+}
+
+/// What is known apart from the layers in hand.
+#[derive(Default)]
+struct Notes {
+    proved: LowerBound,
+    parity: Option<u64>,
+    /// Taken on trust. It is in no report, so that it cannot pass for a proof of ours.
+    assumed_bound: u64,
+    upper_bound: Option<u64>,
+    /// When the lower bound rose, and to what.
+    raises: Vec<(Instant, u64)>,
+    rounds: Vec<RoundRecord>,
+    open_round: Option<OpenRound>,
 }
 
 impl Statistics {
@@ -41,55 +45,61 @@ impl Statistics {
         }
     }
 
-    /// The rises of the lower bound since the last call.
-    pub fn take_raises(&self) -> Vec<(Instant, u64)> {
-        std::mem::take(&mut self.raises.lock().expect("no reader panics"))
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().expect("no reader panics")
     }
 
-    pub(super) fn note_raise(&self, bound: u64) {
+    /// The rises of the lower bound since the last call.
+    pub fn take_raises(&self) -> Vec<(Instant, u64)> {
+        std::mem::take(&mut self.notes().raises)
+    }
+
+    pub(super) fn note_raise(&self) {
         if !self.hides_bound {
-            self.raises
-                .lock()
-                .expect("no reader panics")
-                .push((Instant::now(), self.strengthened(bound)));
+            let raise = (Instant::now(), self.proved().value());
+            self.notes().raises.push(raise);
         }
     }
 
-    pub fn know_bound(&self, bound: u64) {
-        if self.known_bound.fetch_max(bound, Relaxed) < bound {
-            self.note_raise(bound);
+    pub fn raise(&self, bound: LowerBound) {
+        let mut notes = self.notes();
+        if bound.value() > notes.proved.value() {
+            notes.proved = bound;
+            drop(notes);
+            self.note_raise();
         }
     }
 
     /// Every solution's length leaves this remainder when halved.
     pub fn know_parity(&self, parity: u64) {
-        self.parity.get_or_init(|| parity);
+        self.notes().parity = Some(parity);
     }
 
-    fn strengthened(&self, bound: u64) -> u64 {
-        let bound = bound.max(self.known_bound.load(Relaxed));
-        if self.hides_bound {
-            0
-        } else {
-            bound + self.parity.get().map_or(0, |parity| (bound ^ parity) & 1)
+    pub fn proved(&self) -> LowerBound {
+        self.proved_with(&self.lock())
+    }
+
+    fn proved_with(&self, report: &Report) -> LowerBound {
+        let notes = self.notes();
+        let bound = notes.proved.clone().max(LowerBound::of_layers(report));
+        match notes.parity {
+            _ if self.hides_bound => LowerBound::default(),
+            Some(parity) => bound.with_parity(parity),
+            None => bound,
         }
     }
 
     /// No solution is shorter, by this search's proof or by assumption.
-    pub fn bound(&self) -> u64 {
-        self.proved_bound().max(self.assumed_bound())
-    }
-
-    pub fn proved_bound(&self) -> u64 {
-        self.strengthened(self.lock().lower_bound)
+    pub fn lower_bound(&self) -> u64 {
+        self.proved().value().max(self.assumed_bound())
     }
 
     pub fn assume_bound(&self, bound: u64) {
-        self.assumed_bound.store(bound, Relaxed);
+        self.notes().assumed_bound = bound;
     }
 
     pub fn assumed_bound(&self) -> u64 {
-        self.assumed_bound.load(Relaxed)
+        self.notes().assumed_bound
     }
 
     /// What the layers in hand prove by themselves.
@@ -107,28 +117,29 @@ impl Statistics {
     }
 
     pub fn note_round(&self, round: RoundRecord) {
-        self.rounds.lock().expect("no reader panics").push(round);
-    }
-
-    pub fn note_open_round(&self, round: OpenRound) {
-        *self.open_round.lock().expect("no reader panics") = Some(round);
-    }
-
-    pub fn open_round(&self) -> Option<OpenRound> {
-        *self.open_round.lock().expect("no reader panics")
-    }
-
-    pub fn note_best(&self, length: u64) {
-        *self.best.lock().expect("no reader panics") = Some(length);
-    }
-
-    pub fn best(&self) -> Option<u64> {
-        *self.best.lock().expect("no reader panics")
+        self.notes().rounds.push(round);
     }
 
     /// The rounds that have ended since the last call.
     pub fn take_rounds(&self) -> Vec<RoundRecord> {
-        std::mem::take(&mut self.rounds.lock().expect("no reader panics"))
+        std::mem::take(&mut self.notes().rounds)
+    }
+
+    pub fn note_open_round(&self, round: OpenRound) {
+        self.notes().open_round = Some(round);
+    }
+
+    pub fn open_round(&self) -> Option<OpenRound> {
+        self.notes().open_round
+    }
+
+    pub fn note_upper_bound(&self, length: u64) {
+        self.notes().upper_bound = Some(length);
+    }
+
+    /// The length of the incumbent.
+    pub fn upper_bound(&self) -> Option<u64> {
+        self.notes().upper_bound
     }
 
     /// For a search without layers.
@@ -141,7 +152,7 @@ impl Statistics {
     }
 
     /// Counts for `side` what `work` expands of `growth`. `work` is given the most parents that the
-    /// pace allows, and the counter for those who watch.
+    /// limits allow, and the counter for those who watch.
     pub(super) fn count<K, T>(
         &self,
         side: Side,
@@ -168,7 +179,7 @@ impl Statistics {
     pub fn read(&self) -> Report {
         let guard = self.lock();
         let mut report = guard.clone();
-        report.lower_bound = self.strengthened(report.lower_bound);
+        report.lower_bound = self.proved_with(&guard).value();
         if let Some(side) = report.growing {
             report.sides[side].expanded += self
                 .reached

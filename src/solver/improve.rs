@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::Limit;
 use super::machine::{self, Resources};
-use super::single::private_folder;
+use super::scratch::private_folder;
 use crate::board::{Board, Push};
 use crate::config::{Config, Objective};
 use crate::finders::optimizer::{Aim, Means, Optimizer, Reach};
@@ -112,7 +112,7 @@ impl<'a> Shortener<'a> {
                 bytes: (machine::memory_left(resources.memory) / 4 * 3) as usize,
                 max_search_bytes: usize::MAX,
                 threads: resources.threads,
-                folder: private_folder(config, &resources),
+                folder: private_folder(config, resources.disk),
                 pool: Arc::default(),
             },
             limits,

@@ -1,16 +1,23 @@
 //! One level: the scheduler, its memory, its proof and its snapshot.
 
 mod address_space;
-pub mod attempt;
+mod api;
+mod attempt;
 mod error;
 pub mod improve;
 pub mod machine;
+mod memory;
 mod outcome;
-pub mod schedule;
-mod single;
+mod schedule;
+mod scratch;
+mod snapshot;
+mod strategy;
 
+pub use api::{Solver, solve};
+pub use attempt::{Attempt, Bound, Prior};
 pub use error::JobError;
-pub use outcome::{Answer, Limit, Outcome};
-pub use single::{solve, solve_watched};
+pub use outcome::{Answer, Limit, Outcome, Progress};
+pub use scratch::SCRATCH_PREFIX;
+pub use snapshot::{Snapshot, SnapshotFormat1};
 
 pub type Result<T> = std::result::Result<T, JobError>;

@@ -63,7 +63,7 @@ pub enum Limit {
     Disk,
     /// The limit on states expanded.
     Work,
-    /// A signal.
+    /// A signal, or [`Solver::cancel`](super::Solver::cancel).
     Signal,
 }
 
@@ -96,4 +96,18 @@ pub struct Answer {
     pub stored: u64,
     /// The compressed size of those layers.
     pub table_bytes: u64,
+}
+
+/// How a search stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Proved: no solution has fewer of what the objective counts.
+    pub lower_bound: u64,
+    /// How many the best solution so far has.
+    pub upper_bound: Option<u64>,
+    /// The states whose children were made.
+    pub expanded: u64,
+    /// The states that finished layers hold.
+    pub stored: u64,
 }

@@ -45,7 +45,7 @@ pub struct SavedFiles {
 
 /// Collects the tables of one checkpoint.
 pub struct Saver<'a> {
-    store: &'a Store,
+    pub store: &'a Store,
     files: BTreeMap<u64, Arc<TableFile>>,
 }
 

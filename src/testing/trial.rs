@@ -115,7 +115,7 @@ impl Search<'_> {
         let solution = match self.prover.advance(limits)? {
             Verdict::Paused | Verdict::OutOfWork => return Ok(None),
             Verdict::Unsolvable => None,
-            Verdict::Found(_) | Verdict::Exceeded(_) => {
+            Verdict::Found(_) | Verdict::Exceeded(_) | Verdict::GaveUp => {
                 unreachable!("the plain prover proves what it finds")
             }
             Verdict::Optimal(pushes) => {

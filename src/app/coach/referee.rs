@@ -1,6 +1,6 @@
 //! Instant tests that a position is lost, from the plainest reason to the least plain.
 //!
-//! Each is a rule of `prune` that removes no solution, so a warning is never false. The rules
+//! Each is a pruning rule or a heuristic that removes no solution, so a warning is never false. The rules
 //! hold for positions that pushes reach from the level's start.
 
 use std::sync::Arc;
@@ -9,19 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::Situation;
 use crate::board::{Board, Cell, Position, Side, Walker};
-use crate::heuristics::{BoundRules, Bounds, Estimator, Geometry};
+use crate::heuristics::{CorralEvaluator, Evaluator, Geometry, MatchingEvaluator, PatternDatabase};
 use crate::level::{Level, Square};
 use crate::pruning::{BoxMoves, CellFreeze};
 
-const CACHE_BYTES: usize = 8 << 20;
-
-const NO_BOUNDS: BoundRules = BoundRules {
-    matching: false,
-    frozen_walls: false,
-    penalties: false,
-    corral_deadlocks: false,
-    corral_penalties: false,
-};
+const CACHE_BYTES: usize = 4 << 20;
 
 pub struct Referee {
     board: Arc<Board>,
@@ -34,8 +26,8 @@ pub struct Referee {
     freeze: CellFreeze,
     /// These two are `None` on a large level. They are apart because only the first can judge
     /// some of the boxes without the others.
-    corrals: Option<Estimator>,
-    matching: Option<Estimator>,
+    corrals: Option<CorralEvaluator>,
+    matching: Option<MatchingEvaluator>,
 }
 
 impl Referee {
@@ -43,13 +35,10 @@ impl Referee {
         let board = Arc::new(Board::new(level));
         let squares = board.squares(level);
         let moves = BoxMoves::new(&board, true);
-        let estimator = |rules| {
-            let bounds = Bounds {
-                geometry: Geometry::new(&board, &moves, Side::Forward, rules)?,
-                patterns: Arc::default(),
-            };
-            Some(Estimator::new(&bounds, CACHE_BYTES))
-        };
+        let geometry = Geometry::new(&board, &moves, Side::Forward);
+        let no_patterns = geometry
+            .as_ref()
+            .map(|geometry| PatternDatabase::new(geometry, 0, Vec::new()));
         let mut order: Vec<usize> = (0..level.boxes().len()).collect();
         order.sort_by_key(|&index| level.box_number(index));
         Self {
@@ -58,15 +47,8 @@ impl Referee {
             order,
             walker: Walker::new(&board),
             freeze: CellFreeze::new(&board, Side::Forward),
-            corrals: estimator(BoundRules {
-                corral_deadlocks: true,
-                ..NO_BOUNDS
-            }),
-            matching: estimator(BoundRules {
-                matching: true,
-                frozen_walls: true,
-                ..NO_BOUNDS
-            }),
+            corrals: no_patterns.map(|none| CorralEvaluator::new(none, false, CACHE_BYTES)),
+            matching: geometry.map(|geometry| MatchingEvaluator::new(&geometry, true, CACHE_BYTES)),
             moves,
             board,
         }
@@ -148,8 +130,8 @@ impl Referee {
     }
 }
 
-fn is_dead(estimator: &mut Estimator, position: &Position) -> bool {
-    estimator.estimate(position, u32::MAX).is_none()
+fn is_dead(evaluator: &mut impl Evaluator, position: &Position) -> bool {
+    evaluator.evaluate(position, u32::MAX).is_none()
 }
 
 fn if_any(cells: Vec<Cell>) -> Option<Vec<Cell>> {

@@ -1,15 +1,14 @@
 //! Hints from the solver, which takes the situation as a level of its own.
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::{Hint, Situation};
-use crate::config::Config;
+use crate::config::{Config, Size};
 use crate::finders::same_box::{Effort, keep_pushing_same_box};
 use crate::level::Level;
-use crate::solver::{Outcome, solve_watched};
+use crate::solver::{Outcome, Solver};
 
 /// Beyond what the process holds already.
 const MAX_BYTES: u64 = 512 << 20;
@@ -50,15 +49,12 @@ pub fn hint_by_search_within(
         start_with_end_position: true,
         ..Config::default()
     };
-    let (solution, is_optimal) = match solve_watched(
-        &here,
-        &config,
-        Some(bytes.min(MAX_BYTES)),
-        cancel,
-        &OnceLock::new(),
-    )
-    .map(|a| a.outcome)
-    {
+    let order = config.polishing_order();
+    let solver = Solver::new(config).with_memory(Size::from_bytes(bytes.min(MAX_BYTES)));
+    let outcome = solver
+        .solve_until(&here, cancel)
+        .map(|answer| answer.outcome);
+    let (solution, is_optimal) = match outcome {
         Ok(Outcome::Optimal(solution)) => (solution, true),
         Ok(Outcome::Unsolvable) => return Hint::Lost,
         Ok(Outcome::Solved(solution, _)) if !cancel.load(Relaxed) => (solution, false),
@@ -66,7 +62,6 @@ pub fn hint_by_search_within(
     };
     let started = Instant::now();
     let must_stop = || cancel.load(Relaxed) || started.elapsed() > POLISHING_TIME;
-    let order = config.polishing_order();
     let polished = keep_pushing_same_box(&here, &solution, order, Effort::Light, &must_stop);
     Hint::Line {
         steps: polished.directions().collect(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
@@ -17,9 +17,8 @@ use crate::app::play::Game;
 use crate::board::PerSide;
 use crate::config::{Config, Size};
 use crate::format::parse_lurd;
-use crate::search::Statistics;
 use crate::solver::machine::Resources;
-use crate::solver::{Answer, JobError, Limit, machine, solve_watched};
+use crate::solver::{Answer, JobError, Solver, machine};
 
 /// The settings that a request may give. No other is safe: `scratch`, for one, names a path.
 const SETTINGS: [&str; 7] = [
@@ -59,8 +58,7 @@ pub struct HintRequest {
 struct Search {
     request: SearchRequest,
     started: Instant,
-    stop: AtomicBool,
-    statistics: OnceLock<Arc<Statistics>>,
+    solver: Solver,
     result: Mutex<Option<Value>>,
     ended: Condvar,
 }
@@ -148,20 +146,19 @@ impl Searches {
         let run = Arc::new(Search {
             request,
             started: Instant::now(),
-            stop: AtomicBool::new(false),
-            statistics: OnceLock::new(),
+            solver: Solver::new(config).with_memory(Size::from_bytes(bytes)),
             result: Mutex::new(None),
             ended: Condvar::new(),
         });
         let own = Arc::clone(&run);
         let search = move || {
-            let solve = || solve_watched(&level, &config, Some(bytes), &own.stop, &own.statistics);
+            let solve = || own.solver.solve(&level);
             let answer = std::panic::catch_unwind(std::panic::AssertUnwindSafe(solve));
             let answer =
                 answer.unwrap_or_else(|_| Err(JobError::Internal("the search failed".into())));
             // Whoever sees the end may start the next at once.
             drop(seat);
-            *own.result() = Some(result_of(answer, own.stop.load(Relaxed)));
+            *own.result() = Some(result_of(answer));
             own.ended.notify_all();
         };
         std::thread::Builder::new()
@@ -202,13 +199,8 @@ impl Searches {
             .ended
             .wait_timeout_while(run.result(), WAIT_FOR_END, |result| result.is_none());
         let result = waited.expect("nothing panics under the lock").0.clone();
-        let (statistics, report) = (
-            run.statistics.get(),
-            run.statistics
-                .get()
-                .map(|statistics| statistics.read())
-                .unwrap_or_default(),
-        );
+        let statistics = run.solver.statistics();
+        let report = statistics.read();
         let sides = PerSide::from_fn(|side| {
             let side = &report.sides[side];
             json!({ "depth": side.depth(), "states": side.states(), "frontier": side.layers.last().map_or(0, |layer| layer.states) })
@@ -216,7 +208,7 @@ impl Searches {
         Ok(json!({
             "seconds": result.as_ref().map_or(run.started.elapsed().as_secs_f64().into(), |result| result["seconds"].clone()),
             "lower_bound": report.lower_bound,
-            "best": statistics.and_then(|statistics| statistics.best()),
+            "best": statistics.upper_bound(),
             "forward": sides.forward,
             "backward": sides.backward,
             "result": result,
@@ -224,7 +216,7 @@ impl Searches {
     }
 
     pub fn stop(&self, id: &str) -> Result<Value, Refusal> {
-        self.find(id)?.stop.store(true, Relaxed);
+        self.find(id)?.solver.cancel();
         self.look(id)
     }
 
@@ -232,9 +224,7 @@ impl Searches {
     pub(super) fn end_all(&self) {
         self.is_closing.store(true, Relaxed);
         while self.taken.load(Relaxed) > 0 {
-            self.runs()
-                .values()
-                .for_each(|run| run.stop.store(true, Relaxed));
+            self.runs().values().for_each(|run| run.solver.cancel());
             std::thread::sleep(Duration::from_millis(10));
         }
     }
@@ -282,11 +272,11 @@ impl Search {
     }
 }
 
-fn result_of(answer: Result<Answer, JobError>, was_stopped: bool) -> Value {
+fn result_of(answer: Result<Answer, JobError>) -> Value {
     match answer {
         Ok(answer) => json!({
             "status": answer.outcome.name(),
-            "stop": answer.outcome.limit().map(|limit| if was_stopped { Limit::Signal } else { limit }),
+            "stop": answer.outcome.limit(),
             "solution": answer.outcome.solution().map(describe),
             "seconds": answer.time.as_secs_f64(),
             "error": null,

@@ -1,9 +1,11 @@
-//! A finder: feature-space search, after Shoham and Schaeffer's FESS.
+//! Feature-space search, after Shoham and Schaeffer's FESS.
 //!
 //! States are sorted into [cells](cells) by a few [features](scoring), and the cells are served in
 //! turn, so that progress on any feature is followed up. A move takes [one box](macros) any
 //! distance. [Advisors](advisors) each give one move that costs no weight, and a cell plays its lightest
-//! move. Most strategies first find a [packing plan](plan). It proves nothing.
+//! move. Most strategies first find a [packing plan](plan).
+//!
+//! A few [strategies](strategy) run at once, and each that ends is followed by another.
 
 mod advisors;
 mod cells;
@@ -12,6 +14,7 @@ mod obstruction;
 mod plan;
 mod planner;
 mod scoring;
+mod search;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -20,125 +23,134 @@ mod way;
 
 use std::sync::Arc;
 
-pub use obstruction::Hotspots;
-use plan::Plan;
-use planner::{PlanStyle, Planner};
-use scoring::Scorer;
-pub use strategy::Strategy;
-use tree::{Grown, Tree};
+use obstruction::Hotspots;
+use search::{Ending, FeatureSearch};
+use strategy::Strategy;
 
-use crate::board::Push;
-use crate::heuristics::Estimator;
-use crate::search::{Judge, Space};
-use crate::work::Limits;
+use super::{Context, Finder, Memory, Step, Turn};
+use crate::board::{PerSide, Push};
+use crate::store::{Result, Sections};
 
-/// Looking at this many cells takes as long as an expansion of the plain prover.
-const STEPS_PER_WORK: u64 = 16;
-/// The most cells times boxes, so that one state never keeps a stop waiting.
-const MAX_SIZE: usize = 1 << 21;
+/// On fewer threads they take turns, so that the result is the same.
+const MIN_LANES: usize = 4;
+const WORK_PER_STEP: u64 = 25_000;
 
-pub struct FeatureSearch {
-    space: Arc<Space>,
-    pub strategy: Strategy,
-    hotspots: Arc<Hotspots>,
-    max_bytes: usize,
-    planner: Option<Planner>,
-    tree: Option<Tree>,
-    planning_steps: u64,
+struct Lanes {
+    memory: Memory,
+    searches: Vec<(FeatureSearch, Option<Ending>)>,
+    hotspots: PerSide<Option<Arc<Hotspots>>>,
+    /// How many searches were begun.
+    strategies: u64,
+    /// How many lanes the memory has proved too small for.
+    given_up: usize,
+    has_incumbent: bool,
 }
 
-/// What a turn of the search came to.
-pub enum Ending {
-    Found(Vec<Push>),
-    GaveUp,
+pub fn finder(memory: Memory) -> Box<dyn Finder> {
+    Box::new(Lanes {
+        memory,
+        searches: Vec::new(),
+        hotspots: PerSide::default(),
+        strategies: 0,
+        given_up: 0,
+        has_incumbent: false,
+    })
 }
 
-impl FeatureSearch {
-    /// `None` if the level is too large, for any memory or for this.
-    pub fn new(
-        space: &Arc<Space>,
-        strategy: Strategy,
-        hotspots: Arc<Hotspots>,
-        bytes: usize,
-    ) -> Option<Self> {
-        let board = &space.board;
-        let (cells, boxes) = (board.cell_count(), board.goals.len());
-        let max_bytes = bytes.checked_sub(
-            2 * cells * macros::Macros::BYTES_PER_CELL
-                + cells * boxes * size_of::<scoring::Child>(),
-        )?;
-        // A state of the planner keeps its boxes twice, and some moves of each.
-        let style = strategy
-            .plan
-            .filter(|_| board.classes.len() == 1)
-            .map(|style| PlanStyle {
-                max_states: style.max_states.min(max_bytes / (boxes * 2500) + boxes),
-                ..style
-            });
-        (cells * boxes <= MAX_SIZE).then(|| Self {
-            space: Arc::clone(space),
-            strategy,
-            hotspots,
-            max_bytes,
-            planner: style.map(|style| Planner::new(space, strategy.side, style)),
-            tree: None,
-            planning_steps: 0,
+impl Finder for Lanes {
+    fn name(&self) -> &'static str {
+        "feature-space"
+    }
+
+    fn share(&self, turn: &Turn) -> f64 {
+        let beside_beam = 1.0 - turn.context.config.beam_share as f64 / 100.0;
+        f64::from(self.count(turn) > 0) * turn.finder_share() * beside_beam
+    }
+
+    fn step(&mut self, turn: &Turn) -> Result<Step> {
+        if !self.fill(turn) {
+            self.release_memory();
+            self.given_up += 1;
+            return Ok(Step::default());
+        }
+        let work_before = self.work();
+        let work = WORK_PER_STEP.min(turn.work);
+        let max_pushes = turn.max_pushes().map_or(u32::MAX, |pushes| pushes as u32);
+        let (evaluators, limits) = (turn.evaluators, turn.limits);
+        let Context { pool, store, .. } = turn.context;
+        pool.for_each(
+            &mut self.searches,
+            store.plan.threads,
+            |(search, ending)| {
+                let evaluators = evaluators.map(|both| &*both[search.strategy.side]);
+                *ending = search.advance(work, max_pushes, evaluators, limits);
+            },
+        );
+        let work = self.work() - work_before;
+        let ended = self.searches.extract_if(.., |(_, ending)| ending.is_some());
+        let solutions = ended.filter_map(|(_, ending)| match ending? {
+            Ending::Found(pushes) => Some(pushes),
+            Ending::GaveUp => None,
+        });
+        Ok(Step {
+            work,
+            solutions: solutions.collect(),
         })
     }
 
-    pub fn work(&self) -> u64 {
-        (self.planning_steps + self.tree.as_ref().map_or(0, Tree::steps)) / STEPS_PER_WORK
+    /// The first searches hold more memory than is theirs from now on.
+    fn offer(&mut self, _: &Context, _: &[Push]) {
+        if !std::mem::replace(&mut self.has_incumbent, true) {
+            self.release_memory();
+        }
     }
 
-    /// Searches for about `work` more. Only solutions of up to `most_pushes` are of use now.
-    pub fn advance(
-        &mut self,
-        work: u64,
-        max_pushes: u32,
-        judge: Option<&Judge>,
-        limits: &Limits,
-    ) -> Option<Ending> {
-        let until = self.work() + work;
-        self.tree
-            .iter_mut()
-            .for_each(|tree| tree.lower_bound_to(max_pushes));
-        let mut run = |mut estimator: Option<&mut Estimator>| {
-            while self.work() < until && !limits.must_stop() {
-                if let Some(ending) = self.step(estimator.as_deref_mut()) {
-                    return Some(ending);
-                }
+    fn release_memory(&mut self) {
+        self.searches.clear();
+    }
+
+    fn save(&self, sections: &mut Sections) {
+        sections.put(self.name(), &self.strategies);
+    }
+
+    fn load(&mut self, sections: &Sections) -> Result<()> {
+        self.strategies = sections.get(self.name())?.unwrap_or_default();
+        Ok(())
+    }
+}
+
+impl Lanes {
+    fn count(&self, turn: &Turn) -> usize {
+        turn.context.store.plan.threads.max(MIN_LANES) - self.given_up
+    }
+
+    fn work(&self) -> u64 {
+        self.searches.iter().map(|(search, _)| search.work()).sum()
+    }
+
+    /// Gives each lane a search that can still succeed. False if they do not all fit.
+    fn fill(&mut self, turn: &Turn) -> bool {
+        let lower = turn.lower_bound as u32;
+        self.searches
+            .retain(|(search, _)| search.strategy.max_pushes.is_none_or(|max| max >= lower));
+        // Without heuristics, a bound would only cut a search off near its end.
+        let max_pushes = turn.max_pushes().filter(|_| turn.evaluators.is_some());
+        let max_pushes = max_pushes.map(|pushes| lower.max(pushes as u32));
+        let Context { config, space, .. } = turn.context;
+        let bytes = turn.bytes(self.memory) as usize / self.count(turn);
+        while self.searches.len() < self.count(turn) {
+            let strategy =
+                Strategy::numbered(self.strategies, config.only_side(), lower, max_pushes);
+            self.strategies += 1;
+            let hotspots = self.hotspots[strategy.side].get_or_insert_with(|| {
+                let geometry = turn.evaluators.map(|both| &*both[strategy.side].geometry);
+                Arc::new(geometry.map(Hotspots::new).unwrap_or_default())
+            });
+            match FeatureSearch::new(space, strategy, Arc::clone(hotspots), bytes) {
+                Some(search) => self.searches.push((search, None)),
+                None => return false,
             }
-            None
-        };
-        match judge {
-            Some(judge) => judge.lend(|estimator| run(Some(estimator))),
-            None => run(None),
         }
-    }
-
-    fn step(&mut self, estimator: Option<&mut Estimator>) -> Option<Ending> {
-        if let Some(planner) = &mut self.planner
-            && planner.step()
-        {
-            self.planning_steps = planner.macros.steps;
-            return None;
-        }
-        let is_spent = self.work() > self.strategy.max_work + self.planning_steps / STEPS_PER_WORK;
-        let tree = self.tree.get_or_insert_with(|| {
-            let side = self.strategy.side;
-            let plan = match self.planner.take() {
-                Some(planner) => planner.finish(),
-                None => Plan::none(&self.space.board, side),
-            };
-            self.planning_steps +=
-                (self.space.board.cell_count() * self.space.board.goals.len() * 20) as u64;
-            let scorer = Scorer::new(&self.space, side, plan, Arc::clone(&self.hotspots));
-            Tree::new(&self.space, self.strategy, scorer, self.max_bytes)
-        });
-        match tree.grow(estimator) {
-            Grown::Found(pushes) => Some(Ending::Found(pushes)),
-            Grown::Further if !is_spent && tree.bytes() < self.max_bytes => None,
-            Grown::Further | Grown::Exhausted => Some(Ending::GaveUp),
-        }
+        true
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::macros::Macros;
-use super::{Ending, FeatureSearch, Strategy};
+use super::search::{Ending, FeatureSearch};
+use super::strategy::Strategy;
 use crate::board::{Board, Cell, Position, Side, Walker};
 use crate::level::Level;
 use crate::pruning::Rules;

@@ -10,12 +10,12 @@ use super::cells::Cells;
 use super::scoring::{Child, Features, Scorer};
 use super::strategy::{Place, Strategy};
 use crate::board::{Cell, Position, Push, Side, Walker};
-use crate::heuristics::{Estimator, Geometry};
+use crate::heuristics::{Evaluator, Geometry, Maximum};
 use crate::pruning::CellFreeze;
 use crate::search::Space;
 use crate::store::Key;
 
-/// A state keeps its best moves besides the advised ones: as many of these as leave room for
+/// A state keeps its best moves besides the advised ones: as many of these as leave threshold for
 /// `WANTED_STATES`, since depth is worth more than breadth.
 const KEPT_MOVES: RangeInclusive<usize> = 12..=150;
 const WANTED_STATES: usize = 5_000;
@@ -57,6 +57,12 @@ pub enum Grown {
     Further,
     Found(Vec<Push>),
     Exhausted,
+}
+
+/// What the heuristics can tell a search, on a level that has them.
+pub struct Guide<'a> {
+    pub geometry: &'a Geometry,
+    pub evaluator: &'a mut Maximum,
 }
 
 pub struct Tree {
@@ -119,7 +125,7 @@ impl Tree {
     }
 
     /// Plays one move, and lists those that follow it.
-    pub fn grow(&mut self, mut estimator: Option<&mut Estimator>) -> Grown {
+    pub fn grow(&mut self, mut guide: Option<&mut Guide>) -> Grown {
         let node = match self.roots.pop() {
             Some(root) => {
                 let player = root.player;
@@ -137,7 +143,7 @@ impl Tree {
                 let Some((place, chosen)) = self.choose() else {
                     return Grown::Exhausted;
                 };
-                match self.play(place, chosen, estimator.as_deref_mut()) {
+                match self.play(place, chosen, guide.as_deref_mut()) {
                     Some(node) => node,
                     None => return Grown::Further,
                 }
@@ -149,7 +155,7 @@ impl Tree {
         if self.is_finished() {
             return Grown::Found(self.pushes());
         }
-        self.expand(&features, estimator);
+        self.expand(&features, guide);
         Grown::Further
     }
 
@@ -171,7 +177,7 @@ impl Tree {
         &mut self,
         place: CellName,
         mut chosen: Move,
-        mut estimator: Option<&mut Estimator>,
+        mut guide: Option<&mut Guide>,
     ) -> Option<Node> {
         for _ in 0..MAX_TRIES {
             let parent = &self.nodes[chosen.node as usize];
@@ -182,8 +188,7 @@ impl Tree {
                     self.position.boxes[usize::from(chosen.index)],
                     self.position.player,
                 ) = (chosen.to, chosen.player);
-                let promised =
-                    self.promise(chosen.name, chosen.to, pushes, estimator.as_deref_mut());
+                let promised = self.promise(chosen.name, chosen.to, pushes, guide.as_deref_mut());
                 if promised.is_some() {
                     self.seen.insert(chosen.name, pushes);
                     return Some(Node {
@@ -223,26 +228,26 @@ impl Tree {
         name: u64,
         moved: Cell,
         pushes: u32,
-        estimator: Option<&mut Estimator>,
+        guide: Option<&mut Guide>,
     ) -> Option<u32> {
         self.tests += 1;
-        let room = self
+        let threshold = self
             .strategy
             .max_pushes
             .unwrap_or(u32::MAX)
             .checked_sub(pushes)?;
         self.walker.set_boxes(&self.position.boxes);
-        let estimate = match estimator {
+        let h_value = match guide {
             _ if self.space.is_frozen(&mut self.freeze, &self.walker, moved) => None,
-            Some(estimator) => estimator.estimate(&self.position, room),
+            Some(guide) => guide.evaluator.evaluate(&self.position, threshold),
             None => Some(0),
         };
-        if estimate.is_none() {
+        if h_value.is_none() {
             self.seen.insert(name, 0);
         }
-        estimate
-            .filter(|&estimate| estimate <= room)
-            .map(|estimate| pushes + estimate)
+        h_value
+            .filter(|&h_value| h_value <= threshold)
+            .map(|h_value| pushes + h_value)
     }
 
     fn is_finished(&self) -> bool {
@@ -291,12 +296,12 @@ impl Tree {
         ranked
     }
 
-    fn expand(&mut self, now: &Features, mut estimator: Option<&mut Estimator>) {
+    fn expand(&mut self, now: &Features, mut guide: Option<&mut Guide>) {
         let (number, strategy) = (self.nodes.len() - 1, self.strategy);
         let node = &mut self.nodes[number];
         node.best = node.best.min(strategy.place(now));
         let (so_far, weight, best) = (node.pushes, node.weight, node.best);
-        let ranked = self.rank_children(now, estimator.as_deref().map(Estimator::geometry));
+        let ranked = self.rank_children(now, guide.as_deref().map(|guide| guide.geometry));
         let mut advisors = Advisors::new();
         for (order, (rank, at)) in ranked.into_iter().enumerate() {
             let child = self.children[at];
@@ -308,7 +313,7 @@ impl Tree {
             // Other moves are tested only if they are played.
             let mut promised = 0;
             if is_advised || strategy.max_pushes.is_some() {
-                let verdict = self.promise_of(&child, so_far, estimator.as_deref_mut());
+                let verdict = self.promise_of(&child, so_far, guide.as_deref_mut());
                 advisors.hear(advice, verdict.is_some());
                 let Some(verdict) = verdict else { continue };
                 promised = strategy
@@ -340,12 +345,7 @@ impl Tree {
         }
     }
 
-    fn promise_of(
-        &mut self,
-        child: &Child,
-        so_far: u32,
-        estimator: Option<&mut Estimator>,
-    ) -> Option<u32> {
+    fn promise_of(&mut self, child: &Child, so_far: u32, guide: Option<&mut Guide>) -> Option<u32> {
         let index = usize::from(child.index);
         let from = std::mem::replace(&mut self.position.boxes[index], child.to);
         let player = std::mem::replace(&mut self.position.player, child.player);
@@ -353,7 +353,7 @@ impl Tree {
             child.name,
             child.to,
             so_far + u32::from(child.pushes),
-            estimator,
+            guide,
         );
         (self.position.boxes[index], self.position.player) = (from, player);
         promised

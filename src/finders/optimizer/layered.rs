@@ -1,6 +1,4 @@
 //! A large vicinity, searched by the prover's code: sorted layers, on disk and on every core.
-//!
-//! It has statistics of its own and only gives pushes, so nothing that it finds counts as proved.
 
 use std::sync::Arc;
 
@@ -9,7 +7,8 @@ use crate::board::{Board, Push};
 use crate::pruning::Rules;
 use crate::search;
 use crate::search::{
-    Kernel, Metric, Prover, ProverSetup, Puzzle, Round, Space, Statistics, Verdict, Vicinity,
+    Kernel, Metric, Prover, ProverSetup, Puzzle, Restriction, Round, Space, Statistics, Verdict,
+    Vicinity,
 };
 use crate::store::{MemoryPlan, Result, Store, StoreError};
 use crate::work::Limits;
@@ -56,7 +55,7 @@ impl Layered {
             ..Rules::default()
         };
         let space = Space::new(Arc::clone(board), puzzle, rules, Kernel::Fastest);
-        let statistics = Arc::new(Statistics::default());
+        let statistics = Arc::new(Statistics::without_bound());
         let work_each = WORK_PER_STATE + space.expansion_work(metric);
         let mut prover = search::prover(ProverSetup {
             space,
@@ -68,8 +67,8 @@ impl Layered {
         let vicinity = Vicinity::new(board, &board.start.boxes, solutions, radii);
         prover.set_round(Round {
             bound: Some(length.checked_sub(1)?),
-            vicinity: Some(Arc::new(vicinity)),
-            ..Round::default()
+            restriction: Some(Restriction::Vicinity(Arc::new(vicinity))),
+            reorders: false,
         });
         Some(Self {
             prover,
@@ -87,10 +86,10 @@ impl Layered {
             pause_at: None,
             ..*limits
         }) {
-            Ok(Verdict::Optimal(pushes) | Verdict::Found(pushes)) => Layers::Ended(Some(pushes)),
+            Ok(Verdict::Found(pushes)) => Layers::Ended(Some(pushes)),
             Ok(Verdict::Paused | Verdict::OutOfWork) => Layers::Unfinished,
-            Ok(Verdict::Unsolvable | Verdict::Exceeded(_))
-            | Err(StoreError::DiskLimit | StoreError::DiskFull { .. } | StoreError::MemoryLimit) => {
+            Ok(_) => Layers::Ended(None),
+            Err(StoreError::DiskLimit | StoreError::DiskFull { .. } | StoreError::MemoryLimit) => {
                 Layers::Ended(None)
             }
             Err(error) => return Err(error),

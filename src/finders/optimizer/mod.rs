@@ -4,6 +4,7 @@
 //! The methods form a [ladder](ladder). After one that improves, the cheapest comes again; after
 //! one that does not, the next. The work is done in steps, between which the incumbent is whole.
 
+mod finder;
 mod ladder;
 mod layered;
 mod rearrange;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+pub use finder::finder;
 pub use ladder::Reach;
 use ladder::{LADDER, Method};
 use layered::{Layered, Layers};

@@ -1,19 +1,24 @@
 //! Finds the patterns of one size, by a search from every group of that many targets.
 //!
-//! The search undoes the side's moves, and each group of targets joins it at the depth of its
-//! fees, so the depth at which a group is first reached is the least that it pays. A group that is
-//! never reached is dead. Only what smaller patterns do not tell already is kept.
+//! The search undoes the side's moves, and each group of targets joins it at the depth of its dual
+//! values, so the depth at which a group is first reached is its least cost. A group that is never
+//! reached is dead. Only what smaller patterns do not tell already is kept.
 
-use super::{DEAD, Gains, MAX_PATTERN_BOXES, MAX_SLOTS, Pattern, Patterns};
+use std::sync::Arc;
+
+use super::database::{DEAD, MAX_SLOTS, Pattern, PatternDatabase, Penalties};
 use crate::board::{Cell, WALL};
-use crate::heuristics::Bounds;
-use crate::heuristics::wide_board::CellSet;
+use crate::config::MAX_PATTERN_BOXES;
+use crate::heuristics::geometry::{CellSet, Geometry};
 use crate::level::Direction;
 
 type Group = [Cell; MAX_PATTERN_BOXES];
 
 pub struct Builder {
-    bounds: Bounds,
+    geometry: Arc<Geometry>,
+    smaller: Arc<PatternDatabase>,
+    /// Without this, only dead patterns are kept.
+    keeps_penalties: bool,
     size: usize,
     /// The cells that a box can be on, and the number of each among them.
     cells: Vec<Cell>,
@@ -31,7 +36,7 @@ pub struct Builder {
     unreached: Option<Vec<usize>>,
     found: Vec<Pattern>,
     max_patterns: usize,
-    gains: Gains,
+    penalties: Penalties,
 }
 
 fn groups_among(count: usize, size: usize) -> u64 {
@@ -65,10 +70,10 @@ fn group_of(cells: impl Iterator<Item = Cell>) -> Group {
     group
 }
 
-fn box_cells(bounds: &Bounds) -> Vec<Cell> {
-    let (board, wide) = (&bounds.geometry.board, &bounds.geometry.wide);
+fn box_cells(geometry: &Geometry) -> Vec<Cell> {
+    let (board, wide) = (&geometry.board, &geometry.wide);
     let is_used = |&cell: &Cell| {
-        board.target(bounds.geometry.side).contains(&cell)
+        board.target(geometry.side).contains(&cell)
             || Direction::ALL.iter().any(|&way| wide.can_move(cell, way))
     };
     board.cells().filter(is_used).collect()
@@ -79,15 +84,21 @@ impl Builder {
     pub const BYTES_PER_GROUP: u64 = 16;
 
     /// How many groups of `size` there are; `None` if the level can have no such patterns.
-    pub fn groups(bounds: &Bounds, size: usize) -> Option<u64> {
-        let count = box_cells(bounds).len();
-        (count <= MAX_SLOTS && size <= bounds.geometry.board.goals.len())
+    pub fn groups(geometry: &Geometry, size: usize) -> Option<u64> {
+        let count = box_cells(geometry).len();
+        (count <= MAX_SLOTS && size <= geometry.board.goals.len())
             .then(|| groups_among(count, size))
     }
 
-    /// `bounds` has the smaller patterns, and [`Self::groups`] must allow `size`.
-    pub fn new(bounds: &Bounds, size: usize, max_patterns: usize) -> Self {
-        let (geometry, cells) = (&bounds.geometry, box_cells(bounds));
+    /// [`Self::groups`] must allow `size`.
+    pub fn new(
+        smaller: Arc<PatternDatabase>,
+        size: usize,
+        max_patterns: usize,
+        keeps_penalties: bool,
+    ) -> Self {
+        let geometry = Arc::clone(&smaller.geometry);
+        let cells = box_cells(&geometry);
         let mut slot_of_cell = vec![u8::MAX; geometry.board.cell_count()];
         cells
             .iter()
@@ -96,18 +107,17 @@ impl Builder {
         let targets = geometry.board.target(geometry.side);
         let (mut seeds, mut chosen) = (Vec::new(), Vec::from_iter(0..size));
         loop {
-            let fees = chosen
+            let depth = chosen
                 .iter()
                 .map(|&index| u32::from(geometry.duals.values[index]))
                 .sum();
-            seeds.push((fees, group_of(chosen.iter().map(|&index| targets[index]))));
+            seeds.push((depth, group_of(chosen.iter().map(|&index| targets[index]))));
             if !advance(&mut chosen, targets.len()) {
                 break;
             }
         }
         seeds.sort_unstable_by(|a, b| b.cmp(a));
         Self {
-            bounds: bounds.clone(),
             size,
             choose: std::array::from_fn(|size| {
                 std::array::from_fn(|count| groups_among(count, size + 1) as u32)
@@ -120,9 +130,12 @@ impl Builder {
             layer: Vec::new(),
             next_layer: Vec::new(),
             unreached: Some(Vec::from_iter(0..size)),
-            found: bounds.patterns.list.clone(),
+            found: smaller.list.clone(),
+            geometry,
+            smaller,
+            keeps_penalties,
             max_patterns,
-            gains: Gains::default(),
+            penalties: Penalties::default(),
         }
     }
 
@@ -131,19 +144,15 @@ impl Builder {
         (0..steps).all(|_| self.search_step() || self.deadlock_step())
     }
 
-    pub fn finish(self) -> Bounds {
-        let geometry = self.bounds.geometry;
-        Bounds {
-            patterns: Patterns::new(&geometry.wide, geometry.board.cell_count(), self.found).into(),
-            geometry,
-        }
+    pub fn finish(self) -> Arc<PatternDatabase> {
+        PatternDatabase::new(&self.geometry, self.size, self.found)
     }
 
     fn search_step(&mut self) -> bool {
         if let Some((group, player)) = self.layer.pop() {
             self.visit(group, player);
-        } else if let Some((_, group)) = self.seeds.pop_if(|(fees, _)| *fees <= self.depth) {
-            let wide = &self.bounds.geometry.wide;
+        } else if let Some((_, group)) = self.seeds.pop_if(|(depth, _)| *depth <= self.depth) {
+            let wide = &self.geometry.wide;
             self.layer.extend(
                 wide.regions(wide.floor ^ wide.set(&group[..self.size]))
                     .map(|(_, player)| (group, player)),
@@ -169,7 +178,7 @@ impl Builder {
 
     /// A bit for each side of each box whose cell passes `test`.
     fn sides(&self, group: &Group, test: impl Fn(Cell) -> bool) -> u32 {
-        let board = &self.bounds.geometry.board;
+        let board = &self.geometry.board;
         let beside = group[..self.size]
             .iter()
             .flat_map(|&cell| Direction::ALL.map(|side| board.next(cell, side)));
@@ -179,7 +188,7 @@ impl Builder {
     }
 
     fn visit(&mut self, group: Group, player: Cell) {
-        let (geometry, rank) = (self.bounds.geometry.clone(), self.rank(&group));
+        let (geometry, rank) = (self.geometry.clone(), self.rank(&group));
         let wide = &geometry.wide;
         if self.marks[rank] & self.sides(&group, |cell| cell == player) != 0 {
             return;
@@ -191,8 +200,8 @@ impl Builder {
             return;
         }
         self.marks[rank] |= sides;
-        if geometry.rules.penalties {
-            self.note_gain(group, player);
+        if self.keeps_penalties {
+            self.note_penalty(group, player);
         }
         for index in 0..self.size {
             Direction::ALL
@@ -210,7 +219,7 @@ impl Builder {
         free: &CellSet,
         region: &CellSet,
     ) {
-        let geometry = &self.bounds.geometry;
+        let geometry = &self.geometry;
         let (wide, undoing) = (&geometry.wide, geometry.side.opposite());
         let Some(shift) = undoing.shift(&geometry.board, group[index], direction) else {
             return;
@@ -236,35 +245,31 @@ impl Builder {
         }
     }
 
-    fn known_gain(&mut self, group: &Group, player: Cell) -> Option<u32> {
-        self.bounds.patterns.gain(
-            &self.bounds.geometry.wide,
-            &group[..self.size],
-            player,
-            &mut self.gains,
-        )
+    fn known_penalty(&mut self, group: &Group, player: Cell) -> Option<u32> {
+        self.smaller
+            .penalty(&group[..self.size], player, &mut self.penalties)
     }
 
     /// Half the room is kept for dead patterns, which are worth more.
-    fn note_gain(&mut self, group: Group, player: Cell) {
-        let geometry = &self.bounds.geometry;
+    fn note_penalty(&mut self, group: Group, player: Cell) {
+        let geometry = &self.geometry;
         let alone: Option<u32> = group[..self.size]
             .iter()
             .map(|&cell| geometry.duals.alone(geometry.places.of(cell, player)))
             .sum();
-        let gain = alone
+        let penalty = alone
             .map_or(0, |alone| self.depth.saturating_sub(alone))
             .min(u32::from(DEAD) - 1);
-        if gain > 0
+        if penalty > 0
             && self.found.len() < self.max_patterns / 2
             && self
-                .known_gain(&group, player)
-                .is_some_and(|known| known < gain)
+                .known_penalty(&group, player)
+                .is_some_and(|known| known < penalty)
         {
             self.found.push(Pattern {
                 cells: group,
                 player,
-                gain: gain as u8,
+                penalty: penalty as u8,
             });
         }
     }
@@ -274,7 +279,7 @@ impl Builder {
             return false;
         };
         let (geometry, group) = (
-            self.bounds.geometry.clone(),
+            self.geometry.clone(),
             group_of(slots.iter().map(|&slot| self.cells[slot])),
         );
         let (wide, board) = (&geometry.wide, &geometry.board);
@@ -286,11 +291,11 @@ impl Builder {
             let player = board.next(group[side / 4], Direction::ALL[side % 4]);
             let region = wide.region(free, player);
             left &= !self.sides(&group, |cell| wide.has(&region, cell));
-            if self.known_gain(&group, player).is_some() {
+            if self.known_penalty(&group, player).is_some() {
                 self.found.push(Pattern {
                     cells: group,
                     player,
-                    gain: DEAD,
+                    penalty: DEAD,
                 });
             }
         }

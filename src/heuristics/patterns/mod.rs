@@ -1,233 +1,222 @@
-//! Small groups of boxes that are dead together, or cost more together than alone.
+//! Pattern databases: small groups of boxes that are dead together, or cost more than apart.
 //!
-//! A pattern is up to four boxes, a region of the player, and its *gain*: the least that the group
-//! pays (see `bounds::DualValues`) with all other boxes taken away, less what its members pay alone.
-//! Taking boxes away never makes a level harder. So a state that holds a dead pattern is dead, and
-//! the gains of patterns with no box in common can be added to the priced bound.
+//! A pattern is up to four boxes, a region of the player, and a *penalty*: the least that the group
+//! costs under the [dual values](super::geometry::DualValues) with all other boxes taken away, less
+//! what its members cost alone.
 //!
-//! Removes no solution, so it is safe on both sides and keeps every optimal path.
+//! Admissible: taking boxes away never makes a level harder. So a state that holds a dead pattern
+//! is dead, and the penalties of patterns with no box in common can be added up.
 
 mod builder;
+mod database;
 
-pub use builder::Builder;
+use std::sync::{Arc, Mutex};
 
-use super::WideBoard;
-use super::wide_board::CellSet;
-use crate::board::{Cell, WALL};
+use serde::{Deserialize, Serialize};
 
-pub const MAX_PATTERN_BOXES: usize = 4;
-/// The most cells that boxes can be on, for a level to have patterns.
-const MAX_SLOTS: usize = 128;
-const DEAD: u8 = u8::MAX;
-/// Of the patterns that a state holds, only this many of the best are tried in every combination.
-const MAX_COMBINED: usize = 12;
+use builder::Builder;
+use database::Pattern;
+pub use database::{PatternDatabase, Penalties};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pattern {
-    /// Rising, and then `WALL`.
-    cells: [Cell; MAX_PATTERN_BOXES],
-    /// A cell of the player's region.
-    player: Cell,
-    gain: u8,
-}
+use super::{BuildCost, Evaluator, Geometry, Heuristic, Setup};
+use crate::board::{PerSide, Position, Side};
+use crate::store::{
+    Codec, KeyRange, Loader, Result, SavedTable, Saver, Sections, StoreError, Table, TableKind,
+    TableWriter,
+};
+use crate::work::{Limits, ThreadPool};
 
-/// A trie over the patterns' cells. A node's children follow one another.
-#[derive(Clone, Default)]
-struct Node {
-    children: u128,
-    first_child: u32,
-    patterns: (u32, u32),
-}
+/// For each side.
+const MAX_PATTERNS: u64 = 400_000;
+/// The work of building both sides' patterns, for each group of boxes.
+const WORK_PER_GROUP: u64 = 5;
+const STEPS_BETWEEN_LOOKS: usize = 2_000;
+/// Set in the stored key of a backward pattern.
+const BACKWARD: u128 = 1 << 127;
 
-#[derive(Default)]
-pub struct Patterns {
-    /// Sorted, and the player's region of each.
-    pub list: Vec<Pattern>,
-    regions: Vec<CellSet>,
-    slot_of_cell: Vec<u8>,
-    nodes: Vec<Node>,
-}
+/// The latest databases, for any heuristic that builds on them.
+#[derive(Clone)]
+pub struct SharedPatterns(Arc<Mutex<PerSide<Arc<PatternDatabase>>>>);
 
-/// A buffer for the patterns that one state holds: their boxes, and their gains.
-#[derive(Default)]
-pub struct Gains(Vec<(u128, u8)>);
+impl SharedPatterns {
+    pub fn new(geometry: &PerSide<Arc<Geometry>>) -> Self {
+        let empty = PerSide::from_fn(|side| PatternDatabase::new(&geometry[side], 0, Vec::new()));
+        Self(Arc::new(Mutex::new(empty)))
+    }
 
-impl Gains {
-    /// The most that groups with no box in common add.
-    pub fn best(&mut self) -> u32 {
-        if self.0.len() > 1 {
-            self.0.sort_unstable_by_key(|&(boxes, gain)| {
-                (std::cmp::Reverse(gain), boxes.count_ones(), boxes)
-            });
-        }
-        best_disjoint(&self.0, 0, 0)
+    pub fn of(&self, side: Side) -> Arc<PatternDatabase> {
+        Arc::clone(&self.0.lock().expect("nothing panics under the lock")[side])
+    }
+
+    /// The most boxes in a pattern so far.
+    pub fn boxes(&self) -> usize {
+        self.of(Side::Forward).boxes
+    }
+
+    fn replace(&self, side: Side, database: Arc<PatternDatabase>) {
+        self.0.lock().expect("nothing panics under the lock")[side] = database;
     }
 }
 
-impl Pattern {
-    /// `| cells (4 x 16 bits) | player (16) | gain (8) |`
-    pub fn to_key(self) -> u128 {
-        let cells = self
-            .cells
-            .iter()
-            .fold(0, |key, &cell| key << 16 | u128::from(cell));
-        (cells << 16 | u128::from(self.player)) << 8 | u128::from(self.gain)
-    }
+struct Patterns {
+    databases: SharedPatterns,
+    max_boxes: usize,
+    max_patterns: usize,
+    adds_penalties: bool,
+    /// One for each side, or none.
+    builders: Vec<Builder>,
+    /// The patterns as the last checkpoint has them.
+    stored: Option<Table<u128>>,
+}
 
-    pub fn from_key(key: u128) -> Self {
-        Self {
-            cells: [72, 56, 40, 24].map(|shift| (key >> shift) as Cell),
-            player: (key >> 8) as Cell,
-            gain: key as u8,
-        }
-    }
+#[derive(Serialize, Deserialize)]
+struct SavedPatterns {
+    boxes: usize,
+    /// A penalty is valid only under those that it was built with.
+    dual_values: PerSide<Vec<u16>>,
+    table: SavedTable,
+}
 
-    fn boxes(&self) -> &[Cell] {
-        &self.cells[..self.cells.partition_point(|&cell| cell != WALL)]
-    }
+pub fn heuristic(setup: &Setup) -> Option<Box<dyn Heuristic>> {
+    let config = setup.config;
+    let patterns = Patterns {
+        databases: setup.patterns.clone(),
+        max_boxes: config.pattern_boxes,
+        max_patterns: (setup.table_bytes / PatternDatabase::BYTES_EACH).min(MAX_PATTERNS) as usize,
+        adds_penalties: config.penalties,
+        builders: Vec::new(),
+        stored: None,
+    };
+    (config.penalties || config.pattern_boxes > 1).then(|| Box::new(patterns) as _)
 }
 
 impl Patterns {
-    /// What a pattern takes in memory, with its share of the trie and a copy while one is built.
-    pub const BYTES_EACH: u64 =
-        2 * (size_of::<Pattern>() + size_of::<CellSet>() + 2 * size_of::<Node>()) as u64;
-
-    pub fn new(wide: &WideBoard, cell_count: usize, mut list: Vec<Pattern>) -> Self {
-        list.sort_unstable_by(|a, b| (a.boxes(), a.player).cmp(&(b.boxes(), b.player)));
-        let mut slot_of_cell = vec![u8::MAX; cell_count];
-        list.iter()
-            .flat_map(Pattern::boxes)
-            .for_each(|&cell| slot_of_cell[usize::from(cell)] = 0);
-        slot_of_cell
-            .iter_mut()
-            .filter(|slot| **slot == 0)
-            .zip(0..)
-            .for_each(|(slot, number)| *slot = number);
-        let region =
-            |pattern: &Pattern| wide.region(wide.floor ^ wide.set(pattern.boxes()), pattern.player);
-        let mut patterns = Self {
-            regions: list.iter().map(region).collect(),
-            list,
-            slot_of_cell,
-            nodes: vec![Node::default()],
-        };
-        patterns.fill(0, 0, 0..patterns.list.len());
-        patterns
+    fn next_size(&self) -> usize {
+        self.databases.boxes().max(1) + 1
     }
 
-    /// Makes `node` the trie of the patterns in `range`, which share their first `depth` cells.
-    fn fill(&mut self, node: usize, depth: usize, range: std::ops::Range<usize>) {
-        let longer = range.start
-            + self.list[range.clone()].partition_point(|pattern| pattern.boxes().len() == depth);
-        let groups = self.list[longer..range.end].chunk_by(|a, b| a.cells[depth] == b.cells[depth]);
-        let groups: Vec<_> = groups
-            .map(|group| {
-                (
-                    self.slot_of_cell[usize::from(group[0].cells[depth])],
-                    group.len(),
-                )
-            })
-            .collect();
-        let first_child = self.nodes.len();
-        let children = groups
-            .iter()
-            .fold(0, |children, (slot, _)| children | 1 << slot);
-        self.nodes[node] = Node {
-            children,
-            first_child: first_child as u32,
-            patterns: (range.start as u32, longer as u32),
-        };
-        self.nodes
-            .resize(first_child + groups.len(), Node::default());
-        let mut start = longer;
-        for (child, (_, length)) in (first_child..).zip(groups) {
-            self.fill(child, depth + 1, start..start + length);
-            start += length;
+    fn dual_values(&self) -> PerSide<Vec<u16>> {
+        PerSide::from_fn(|side| self.databases.of(side).geometry.duals.values.clone())
+    }
+
+    fn sorted_keys(&self) -> Vec<u128> {
+        let mut keys = Vec::new();
+        for (side, tag) in [(Side::Forward, 0), (Side::Backward, BACKWARD)] {
+            let database = self.databases.of(side);
+            keys.extend(database.list.iter().map(|pattern| pattern.to_key() | tag));
         }
-    }
-
-    /// The most that patterns with no box in common add; `None` if one is dead.
-    pub fn gain(
-        &self,
-        wide: &WideBoard,
-        boxes: &[Cell],
-        player: Cell,
-        found: &mut Gains,
-    ) -> Option<u32> {
-        found.0.clear();
-        if self.list.is_empty() {
-            return Some(0);
-        }
-        self.collect(
-            &self.nodes[0],
-            0,
-            self.slots(boxes),
-            &|region| wide.has(region, player),
-            found,
-        )?;
-        Some(found.best())
-    }
-
-    /// Adds to `found` a group that is no pattern. It must share no box with another such group,
-    /// since a box that is in no pattern has no slot.
-    pub fn add_group(&self, boxes: &[Cell], gain: u8, found: &mut Gains) {
-        found.0.push((self.slots(boxes), gain));
-    }
-
-    fn slots(&self, boxes: &[Cell]) -> u128 {
-        let slots = boxes
-            .iter()
-            .filter_map(|&cell| self.slot_of_cell.get(usize::from(cell)));
-        slots.fold(0, |slots, &slot| {
-            slots | 1u128.checked_shl(slot.into()).unwrap_or(0)
-        })
-    }
-
-    fn collect(
-        &self,
-        node: &Node,
-        taken: u128,
-        slots: u128,
-        has_player: &impl Fn(&CellSet) -> bool,
-        found: &mut Gains,
-    ) -> Option<()> {
-        let mut next = node.children & slots;
-        while next != 0 {
-            let slot = next & next.wrapping_neg();
-            next ^= slot;
-            let child = &self.nodes
-                [(node.first_child + (node.children & (slot - 1)).count_ones()) as usize];
-            if let Some(index) = (child.patterns.0 as usize..child.patterns.1 as usize)
-                .find(|&index| has_player(&self.regions[index]))
-            {
-                found.0.push((
-                    taken | slot,
-                    Some(self.list[index].gain).filter(|&gain| gain != DEAD)?,
-                ));
-            }
-            if child.children & slots != 0 {
-                self.collect(child, taken | slot, slots, has_player, found)?;
-            }
-        }
-        Some(())
+        keys.sort_unstable();
+        keys
     }
 }
 
-/// Past the first few patterns, each is simply taken if it fits.
-fn best_disjoint(found: &[(u128, u8)], at: usize, taken: u128) -> u32 {
-    let Some(skipped) = found[at..].iter().position(|(boxes, _)| boxes & taken == 0) else {
-        return 0;
-    };
-    let (at, (boxes, gain)) = (at + skipped, found[at + skipped]);
-    let with = u32::from(gain) + best_disjoint(found, at + 1, taken | boxes);
-    let has_rival = || {
-        found[at + 1..]
-            .iter()
-            .any(|(other, _)| other & boxes != 0 && other & taken == 0)
-    };
-    if at < MAX_COMBINED && has_rival() {
-        with.max(best_disjoint(found, at + 1, taken))
-    } else {
-        with
+impl Heuristic for Patterns {
+    fn name(&self) -> &'static str {
+        "patterns"
+    }
+
+    fn evaluator(&self, side: Side, _: usize) -> Option<Box<dyn Evaluator>> {
+        Some(Box::new(PatternEvaluator {
+            database: self.databases.of(side),
+            adds_penalties: self.adds_penalties,
+            penalties: Penalties::default(),
+        }))
+    }
+
+    fn next_build(&self) -> Option<BuildCost> {
+        let size = Some(self.next_size()).filter(|&size| size <= self.max_boxes)?;
+        let groups = |side| Builder::groups(&self.databases.of(side).geometry, size);
+        let (forward, backward) = (groups(Side::Forward)?, groups(Side::Backward)?);
+        Some(BuildCost {
+            work: forward.max(backward) * WORK_PER_GROUP,
+            bytes: (forward + backward) * Builder::BYTES_PER_GROUP,
+        })
+    }
+
+    fn build(&mut self, pool: &ThreadPool, threads: usize, limits: &Limits) -> bool {
+        if self.builders.is_empty() {
+            let size = self.next_size();
+            let smaller = Side::BOTH.map(|side| self.databases.of(side));
+            let start =
+                |smaller| Builder::new(smaller, size, self.max_patterns, self.adds_penalties);
+            self.builders = smaller.map(start).into();
+        }
+        pool.for_each(&mut self.builders, threads, |builder| {
+            while builder.work(STEPS_BETWEEN_LOOKS) && !limits.is_due() {}
+        });
+        if self.builders.iter_mut().any(|builder| builder.work(1)) {
+            return false;
+        }
+        for (side, builder) in Side::BOTH.into_iter().zip(self.builders.drain(..)) {
+            self.databases.replace(side, builder.finish());
+        }
+        self.stored = None;
+        true
+    }
+
+    fn save(&mut self, saver: &mut Saver, sections: &mut Sections) -> Result<()> {
+        if self.stored.is_none() {
+            let keys = self.sorted_keys();
+            match TableWriter::write(saver.store, TableKind::Run, &keys, &mut Codec::new()) {
+                Err(StoreError::DiskLimit | StoreError::MemoryLimit) => return Ok(()),
+                table => self.stored = Some(table?),
+            }
+        }
+        saver.write_out(&mut self.stored)?;
+        if let Some(stored) = &self.stored {
+            let saved = SavedPatterns {
+                boxes: self.databases.boxes(),
+                dual_values: self.dual_values(),
+                table: saver.add(stored),
+            };
+            sections.put_with_tables(self.name(), &saved, [&saved.table]);
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, loader: &Loader, sections: &Sections) -> Result<bool> {
+        let saved: Option<SavedPatterns> = sections.get(self.name())?;
+        let Some(saved) = saved.filter(|saved| saved.dual_values == self.dual_values()) else {
+            return Ok(false);
+        };
+        let stored: Table<u128> = loader.load(&saved.table)?;
+        let mut lists = PerSide::<Vec<_>>::default();
+        stored.scan(&KeyRange::ALL, &mut Codec::new(), |keys| {
+            for &key in keys {
+                let list = &mut lists[Side::BOTH[usize::from(key & BACKWARD != 0)]];
+                // With less memory than before, some are left out.
+                if list.len() < self.max_patterns {
+                    list.push(Pattern::from_key(key));
+                }
+            }
+        })?;
+        for side in Side::BOTH {
+            let list = std::mem::take(&mut lists[side]);
+            let database =
+                PatternDatabase::new(&self.databases.of(side).geometry, saved.boxes, list);
+            self.databases.replace(side, database);
+        }
+        self.stored = Some(stored);
+        Ok(true)
+    }
+}
+
+#[derive(Clone)]
+struct PatternEvaluator {
+    database: Arc<PatternDatabase>,
+    /// Without this, patterns only tell deadlocks.
+    adds_penalties: bool,
+    penalties: Penalties,
+}
+
+impl Evaluator for PatternEvaluator {
+    fn evaluate(&mut self, position: &Position, _: u32) -> Option<u32> {
+        let Position { boxes, player } = position;
+        let penalty = self.database.penalty(boxes, *player, &mut self.penalties)?;
+        if !self.adds_penalties {
+            return Some(0);
+        }
+        let Geometry { duals, places, .. } = &*self.database.geometry;
+        duals.bound(places, position, penalty)
     }
 }

@@ -1,53 +1,24 @@
 //! The folders in the user's cache folder: jobs that had no folder of their own, and the
-//! library's scratch folders of tables.
+//! crate's scratch folders of tables.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
-use tempfile::TempDir;
 
 use super::claim::{self, Contents};
 use super::inspect::{age, checkpoint_age};
 use super::manifest::Manifest;
 use super::{Claim, layout};
 use crate::job;
-use crate::solver::{JobError, machine};
+use crate::solver::{JobError, SCRATCH_PREFIX, machine};
 use crate::store::filesystem::RealFileSystem;
-use crate::store::{Result, StoreError, table_number};
+use crate::store::{Result, StoreError, lock, table_number};
 
 const JOB_PREFIX: &str = "job-";
-const SCRATCH_PREFIX: &str = "scratch-";
 /// A folder is made before it can be locked, so one this new may have an owner all the same.
 const TIME_TO_LOCK: Duration = Duration::from_secs(5);
-
-/// A folder for tables that is removed on drop. Its lock tells it from one that a crash left.
-pub struct ScratchFolder {
-    // Closed first: on NFS an open file keeps a name in its folder.
-    _lock: claim::Lock,
-    folder: TempDir,
-}
-
-impl ScratchFolder {
-    pub fn create() -> Result<Self> {
-        let cache = machine::cache_folder();
-        let folder = std::fs::create_dir_all(&cache)
-            .and_then(|()| TempDir::with_prefix_in(SCRATCH_PREFIX, &cache))
-            .map_err(StoreError::io("create", &cache))?;
-        let taken = || StoreError::io("lock", folder.path())(ErrorKind::WouldBlock.into());
-        let lock = claim::lock(folder.path())?.ok_or_else(taken)?;
-        Ok(Self {
-            _lock: lock,
-            folder,
-        })
-    }
-
-    pub fn path(&self) -> &Path {
-        self.folder.path()
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +26,7 @@ pub enum Kind {
     Job,
     /// The start of a job that has no manifest yet, and so nothing to resume.
     Unfinished,
-    /// Tables of the library's `solve`, which cannot be resumed.
+    /// Tables of the crate's `solve`, which cannot be resumed.
     Scratch,
 }
 
@@ -133,7 +104,7 @@ impl Kept {
             .and_then(|manifest| checkpoint_age(&path, manifest));
         Self {
             kind,
-            holder: claim::holder(&path)
+            holder: lock::holder(&path)
                 .or_else(|| is_being_made(&path).then(|| "a process that is starting".into())),
             bytes: layout::size(&path),
             age: committed.or_else(|| age(&path)),
@@ -167,7 +138,7 @@ impl Kept {
             let claim = Claim::take(Arc::new(RealFileSystem), &self.path, may_be_empty)?;
             return Ok(claim.remove_job()?);
         }
-        let lock = claim::lock(&self.path)?.ok_or_else(|| in_use("another process"))?;
+        let lock = lock::lock(&self.path)?.ok_or_else(|| in_use("another process"))?;
         layout::remove_files(&RealFileSystem, &self.path, |name| {
             table_number(name).is_some() || name == layout::LOCK
         })?;

@@ -1,47 +1,22 @@
-//! The one writer's hold on a folder. The lock is the kernel's, so a crash leaves none behind.
+//! The one writer's hold on a job's folder.
 
-use std::fs::{File, OpenOptions, Permissions, TryLockError};
-use std::io::{Read, Write};
+use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::{layout, sealed};
 use crate::job;
 use crate::solver::{JobError, machine};
 use crate::store::filesystem::FileSystem;
+use crate::store::lock::{Lock, holder, lock};
 use crate::store::{Result, StoreError};
-
-/// `status` holds the lock for an instant, to see whether it is free.
-const TRIES: u32 = 20;
-const BETWEEN_TRIES: Duration = Duration::from_millis(10);
-const MAX_LOCK_BYTES: u64 = 4096;
 
 pub struct Claim {
     pub path: PathBuf,
     pub files: Arc<dyn FileSystem>,
     pub holds_job: bool,
     _lock: Lock,
-}
-
-/// Names its holder while it is held, so a refused run leaves the file as it found it.
-pub struct Lock {
-    file: File,
-    earlier_text: Vec<u8>,
-}
-
-impl Lock {
-    /// The text is only a courtesy: a full disk must not keep a job from opening.
-    fn replace_text(mut file: &File, text: &[u8]) {
-        let _ = file.set_len(0).and_then(|()| file.write_all(text));
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        Self::replace_text(&self.file, &self.earlier_text);
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,19 +58,6 @@ pub fn has_work(path: &Path) -> Result<bool> {
         || layout::names(path)?
             .iter()
             .any(|name| layout::level_number(name).is_some()))
-}
-
-/// Who is running the job, if anyone is.
-pub fn holder(job: &Path) -> Option<String> {
-    let path = job.join(layout::LOCK);
-    let is_held = matches!(
-        File::open(&path).ok()?.try_lock_shared(),
-        Err(TryLockError::WouldBlock)
-    );
-    is_held.then(|| {
-        let text = std::fs::read_to_string(&path).unwrap_or_default();
-        text.lines().next().unwrap_or("another process").to_owned()
-    })
 }
 
 impl Claim {
@@ -208,31 +170,4 @@ fn create(files: &dyn FileSystem, path: &Path) -> Result<()> {
 /// Until there is a manifest, only the lock's name tells our files from a stranger's.
 fn mark_as_ours(files: &dyn FileSystem, path: &Path) -> Result<()> {
     files.sync(path).map_err(StoreError::io("sync", path))
-}
-
-/// `None` if another process holds it. The file is opened for writing, as NFS demands.
-pub fn lock(job: &Path) -> Result<Option<Lock>> {
-    let path = job.join(layout::LOCK);
-    let file = OpenOptions::new()
-        .read(true)
-        .create(true)
-        .append(true)
-        .open(&path)
-        .map_err(StoreError::io("open", &path))?;
-    for _ in 0..TRIES {
-        match file.try_lock() {
-            Ok(()) => {
-                let host =
-                    sysinfo::System::host_name().unwrap_or_else(|_| "an unknown host".into());
-                let mut earlier_text = Vec::new();
-                let _ = (&file).take(MAX_LOCK_BYTES).read_to_end(&mut earlier_text);
-                let text = format!("process {} on {host}\n", std::process::id());
-                Lock::replace_text(&file, text.as_bytes());
-                return Ok(Some(Lock { file, earlier_text }));
-            }
-            Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
-            Err(TryLockError::Error(error)) => return Err(StoreError::io("lock", &path)(error)),
-        }
-    }
-    Ok(None)
 }

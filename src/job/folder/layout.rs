@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, StoreError, table_number};
 
-pub const LOCK: &str = "sokodeep.lock";
+pub use crate::store::lock::LOCK;
 pub const MANIFEST: &str = "manifest";
 pub const LEVELS: &str = "levels.txt";
 pub const RECORDS: &str = "records.jsonl";

@@ -54,8 +54,8 @@ impl Manifest {
 
     /// The manifest, and what is wrong with one of its two copies.
     pub fn read(job: &Path) -> Result<(Self, Option<StoreError>)> {
-        let (json, flaw) = sealed::read(job, layout::MANIFEST)?;
-        let manifest = serde_json::from_slice(&json)
+        let (sealed, flaw) = sealed::read(job, layout::MANIFEST)?;
+        let manifest = serde_json::from_slice(&sealed.body)
             .map_err(|why| StoreError::damaged(&job.join(layout::MANIFEST), why))?;
         Ok((manifest, flaw))
     }

@@ -21,7 +21,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-pub use checkpoint::{Checkpoint, SavedSearch};
+pub use checkpoint::Checkpoint;
 pub use claim::Claim;
 pub use open::Opened;
 

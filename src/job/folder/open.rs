@@ -147,7 +147,7 @@ impl Opened {
             }
             let (folder, named) = (
                 layout::level_folder(job, number),
-                Checkpoint::read(job, number)?.files.lengths,
+                Checkpoint::read(job, number)?.snapshot.files.lengths,
             );
             let is_leftover = |name: &str| match table_number(name) {
                 Some(table) => !named.contains_key(&table),
@@ -164,11 +164,9 @@ impl Opened {
 fn size_on_disk(job: &Path, checkpoint: &Checkpoint) -> u64 {
     let folder = layout::level_folder(job, checkpoint.record.level);
     let small = 4096 + 3 * layout::size(&folder.join(layout::CHECKPOINT));
+    let lengths = checkpoint.snapshot.files.lengths.values();
     small
-        + checkpoint
-            .files
-            .lengths
-            .values()
+        + lengths
             .map(|length| length.next_multiple_of(4096))
             .sum::<u64>()
 }

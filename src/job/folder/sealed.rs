@@ -10,8 +10,13 @@ use super::layout;
 use crate::store::filesystem::FileSystem;
 use crate::store::{Result, StoreError};
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 const MAGIC: &str = "sokodeep";
+
+pub struct Sealed {
+    pub format: u32,
+    pub body: Vec<u8>,
+}
 
 /// A file that takes the place of another once it is whole.
 pub struct Replacement<'a> {
@@ -83,8 +88,7 @@ pub fn has_magic(path: &Path) -> bool {
     read.is_ok() && start.strip_suffix(b" ") == Some(MAGIC.as_bytes())
 }
 
-/// The body of one copy.
-fn read_one(path: &Path) -> Result<Vec<u8>> {
+fn read_one(path: &Path) -> Result<Sealed> {
     let mut bytes = std::fs::read(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => StoreError::damaged(path, "the file is missing"),
         _ => StoreError::io("read", path)(error),
@@ -101,7 +105,7 @@ fn read_one(path: &Path) -> Result<Vec<u8>> {
     let format: u32 =
         format.ok_or_else(|| StoreError::damaged(path, "its first line is not a job's"))?;
     match (line == first_line(format, &body), format > FORMAT) {
-        (true, false) => Ok(body),
+        (true, false) => Ok(Sealed { format, body }),
         (true, true) => Err(StoreError::NewerFormat {
             path: path.into(),
             found: format,
@@ -117,8 +121,8 @@ fn read_one(path: &Path) -> Result<Vec<u8>> {
     }
 }
 
-/// The body, and what is wrong with the other copy if only one is whole.
-pub fn read(folder: &Path, name: &str) -> Result<(Vec<u8>, Option<StoreError>)> {
+/// The contents, and what is wrong with the other copy if only one is whole.
+pub fn read(folder: &Path, name: &str) -> Result<(Sealed, Option<StoreError>)> {
     match layout::mirrored(folder, name).map(|path| read_one(&path)) {
         [Ok(body), Ok(_)] => Ok((body, None)),
         [Ok(body), Err(flaw @ StoreError::Damaged { .. })]

@@ -8,14 +8,12 @@ use crate::job::Result;
 use crate::job::folder::Checkpoint;
 use crate::job::record::Record;
 use crate::level::Level;
-use crate::solver::attempt::Attempt;
-use crate::solver::{Limit, Outcome, machine};
-use crate::store::{self, Saver, Store, StoreError};
+use crate::solver::{Attempt, Limit, Outcome, machine};
+use crate::store::{self, StoreError};
 use crate::work::Limits;
 
 struct Turn<'a> {
     attempt: Attempt<'a>,
-    store: Arc<Store>,
     record: &'a mut Record,
     started: Instant,
     earlier_seconds: f64,
@@ -39,30 +37,22 @@ impl Runner<'_> {
         let for_moves =
             best.as_ref().map_or(0, |best| best.metrics().moves) * machine::BYTES_PER_MOVE;
         let memory = machine::memory_left(job.resources.memory).saturating_sub(for_moves);
-        let Some(plan) = (job.plan_memory)(
-            job.config.planned_memory(level, memory),
-            job.resources.threads,
-        ) else {
+        let Some(plan) = self.solver.plan(level, memory, job.resources.threads) else {
             return Ok((record.outcome(level, Limit::Memory)?, Ok(())));
         };
         let (folder, checkpoint) = job.folder.take_up(record.level)?;
         folder.use_scratch(job.config.scratch.as_deref());
-        let store = Arc::new(Store::new(plan, folder));
-        let mut attempt = Attempt::new(
-            level,
-            &job.config,
-            Arc::clone(&store),
-            Arc::clone(&self.pool),
-        );
-        attempt.best = best;
+        let mut attempt = self.solver.attempt(level, plan, folder);
+        attempt.incumbent = best;
         attempt.start_from(job.recall(record.level, level));
         attempt.pauses_for_solutions = true;
         if job.config.has_schedule(level) {
-            attempt.statistics.know_bound(record.lower_bound);
+            attempt.statistics.raise(record.proved());
         }
-        if let Some(Err(error)) = checkpoint.map(|checkpoint| attempt.load(&checkpoint, &store)) {
+        let name = format!("the checkpoint of level {}", record.level);
+        if let Some(Err(error)) = checkpoint.map(|saved| attempt.load(&saved.snapshot, &name)) {
             let limit = Limit::behind(&error).ok_or(error)?;
-            drop((attempt, store));
+            drop(attempt);
             job.folder.park(record);
             return Ok((record.outcome(level, limit)?, Ok(())));
         }
@@ -71,7 +61,6 @@ impl Runner<'_> {
             .show(record, started, Arc::clone(&attempt.statistics));
         let mut turn = Turn {
             attempt,
-            store,
             earlier_seconds: record.seconds,
             record,
             started,
@@ -93,7 +82,7 @@ impl Runner<'_> {
             Ok(stopped) => stopped,
             // A fault ends the run, but the solution in hand is still reported.
             Err(fault) => {
-                let Some(best) = turn.attempt.best.take() else {
+                let Some(best) = turn.attempt.incumbent.take() else {
                     return Err(fault);
                 };
                 turn.record.note_solution(&best, job.config.objective);
@@ -101,7 +90,8 @@ impl Runner<'_> {
             }
         };
         turn.note_progress();
-        turn.attempt.conclude(turn.record, &outcome);
+        turn.record
+            .conclude(&turn.attempt, &outcome, job.config.objective);
         self.note_solution(&outcome);
         let saved = self.put_away(turn, unsaved, pass);
         if self.full_disk.is_some() {
@@ -126,7 +116,7 @@ impl Runner<'_> {
                 stop: self.stop,
                 max_expanded,
             };
-            let best_before = turn.attempt.statistics.best();
+            let best_before = turn.attempt.statistics.upper_bound();
             if let Some(outcome) = turn.attempt.advance(&limits)? {
                 return Ok(Ok(outcome));
             }
@@ -138,14 +128,14 @@ impl Runner<'_> {
                 return Ok(Ok(turn.attempt.stopped_by(limit)));
             }
             turn.note_progress();
-            if let Some(best) = &turn.attempt.best {
+            if let Some(best) = &turn.attempt.incumbent {
                 turn.record.note_solution(best, self.job.config.objective);
                 self.export_at.get_or_insert_with(Instant::now);
             }
             self.job.teach(level, turn.record)?;
             // After a better solution the tables can wait for their time. Any other early pause
             // asks for the room that the last checkpoint holds.
-            if !limits.is_due() && turn.attempt.statistics.best() != best_before {
+            if !limits.is_due() && turn.attempt.statistics.upper_bound() != best_before {
                 if self.is_kept(true)
                     && let Err(error) = self.job.folder.commit_record(turn.record)
                 {
@@ -174,21 +164,15 @@ impl Runner<'_> {
 
     fn save(&self, turn: &mut Turn) -> store::Result<()> {
         match self.try_to_save(turn) {
-            Err(StoreError::DiskLimit) if turn.attempt.free_disk() => self.try_to_save(turn),
+            Err(StoreError::DiskLimit) if turn.attempt.release_disk() => self.try_to_save(turn),
             saved => saved,
         }
     }
 
     fn try_to_save(&self, turn: &mut Turn) -> store::Result<()> {
-        let mut saver = Saver::new(&turn.store);
-        let (search, signature) = (turn.attempt.save(&mut saver)?, turn.attempt.signature());
-        saver.commit(|files| {
-            self.job.folder.save_level(&Checkpoint {
-                record: turn.record.clone(),
-                signature,
-                files,
-                search,
-            })
+        turn.attempt.save(|snapshot| {
+            let record = turn.record.clone();
+            self.job.folder.save_level(&Checkpoint { record, snapshot })
         })
     }
 
@@ -208,12 +192,9 @@ impl Runner<'_> {
             None => self.save(&mut turn),
         };
         let Turn {
-            attempt,
-            store,
-            record,
-            ..
+            attempt, record, ..
         } = turn;
-        drop((attempt, store));
+        drop(attempt);
         match saved {
             // Tables that do not fit are lost back to their last checkpoint, if they have one.
             Err(StoreError::DiskLimit | StoreError::MemoryLimit)
@@ -237,7 +218,7 @@ impl Turn<'_> {
         let seconds = self.earlier_seconds + self.started.elapsed().as_secs_f64();
         self.record
             .note_statistics(&self.attempt.statistics, seconds);
-        let folder = &self.store.folder;
+        let folder = &self.attempt.store.folder;
         self.record.peak_disk_bytes = self.record.peak_disk_bytes.max(folder.peak_bytes());
         self.record.bytes_written += folder.take_bytes_written();
     }

@@ -6,7 +6,6 @@ mod watch;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -19,8 +18,7 @@ use super::setup::Keeping;
 use super::{Job, Progress, Result};
 use crate::format::Entry;
 use crate::level::Level;
-use crate::solver::{Answer, JobError, Limit, Outcome};
-use crate::work::ThreadPool;
+use crate::solver::{Answer, JobError, Limit, Outcome, Solver};
 
 /// A run without a folder of its own that is stopped after this long is worth resuming.
 const WORTH_KEEPING: Duration = Duration::from_secs(60);
@@ -57,7 +55,7 @@ struct Runner<'a> {
     observer: &'a dyn Observer,
     stop: &'a AtomicBool,
     watch: &'a Watch,
-    pool: Arc<ThreadPool>,
+    solver: &'a Solver,
     started: Instant,
     ends_at: Option<Instant>,
     checkpoint_at: Option<Instant>,
@@ -94,12 +92,14 @@ impl Job {
     ) -> Ending {
         let started = Instant::now();
         let watch = Watch::default();
+        let mut solver = Solver::new(self.config.clone());
+        solver.plan_memory = self.plan_memory;
         let mut run = Runner {
             job: self,
             observer,
             stop,
             watch: &watch,
-            pool: Arc::default(),
+            solver: &solver,
             started,
             ends_at: self
                 .config

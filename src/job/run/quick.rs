@@ -14,10 +14,9 @@ use super::{Pass, Runner, earlier};
 use crate::format::Entry;
 use crate::job::Result;
 use crate::job::record::Record;
-use crate::solver::attempt::Attempt;
 use crate::solver::{JobError, Outcome, machine};
 use crate::store::filesystem::RealFileSystem;
-use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store, StoreError};
+use crate::store::{self, Budget, Folder, Home, MemoryPlan, StoreError};
 use crate::work::Limits;
 
 const MAX_LEVELS: usize = 512;
@@ -105,20 +104,20 @@ fn try_side_by_side(slots: &mut VecDeque<Slot>, run: &Runner, pass: Pass) {
     let threads = MemoryPlan::new(memory, run.job.resources.threads)
         .map_or(1, |plan| plan.threads)
         .min(slots.len());
-    // A quarter is left for the tables of a schedule.
-    let plan = (run.job.plan_memory)(memory / threads as u64 / 4 * 3, 1);
+    let bytes = memory / threads as u64;
     let started = Instant::now();
-    run.pool
+    run.solver
+        .pool()
         .for_each(slots.iter_mut().enumerate(), threads, |(index, slot)| {
             if index == 0 || started.elapsed() <= SLICE {
                 slot.is_tried = true;
-                slot.result = plan.and_then(|plan| try_alone(&slot.entry, plan, run, pass));
+                slot.result = try_alone(&slot.entry, bytes, run, pass);
             }
         });
 }
 
 /// `None` for anything but a proof; the level's own turn then meets whatever came in the way.
-fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Runner, pass: Pass) -> Option<Proof> {
+fn try_alone(entry: &Entry, bytes: u64, run: &Runner, pass: Pass) -> Option<Proof> {
     let (job, started) = (run.job, Instant::now());
     let level = entry.level.as_ref().ok()?;
     if job.folder.record(entry.number).ok()?.is_some() {
@@ -129,12 +128,8 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Runner, pass: Pass) -> Optio
         Arc::new(RealFileSystem),
         Budget::new(job.resources.disk),
     );
-    let mut attempt = Attempt::new(
-        level,
-        &job.config,
-        Arc::new(Store::new(plan, folder)),
-        Arc::default(),
-    );
+    let plan = run.solver.plan(level, bytes, 1)?;
+    let mut attempt = run.solver.attempt(level, plan, folder);
     attempt.start_from(job.recall(entry.number, level));
     let time = pass.time.map_or(SLICE, |time| time.min(SLICE));
     let limits = Limits {
@@ -157,7 +152,7 @@ fn try_alone(entry: &Entry, plan: MemoryPlan, run: &Runner, pass: Pass) -> Optio
     }
     let mut record = Record::new(entry, level, &job.config);
     record.note_statistics(&attempt.statistics, started.elapsed().as_secs_f64());
-    attempt.conclude(&mut record, &outcome);
+    record.conclude(&attempt, &outcome, job.config.objective);
     Some((record, outcome))
 }
 

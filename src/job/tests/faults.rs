@@ -17,6 +17,7 @@ use crate::board::PerSide;
 use crate::job::Job;
 use crate::job::folder::{Checkpoint, layout};
 use crate::job::record::Record;
+use crate::search::SavedProver;
 use crate::solver::{JobError, Limit, Outcome};
 
 const NUMBERS: [usize; 2] = [1, 2];
@@ -158,7 +159,14 @@ fn the_job_commits_within_layers_and_merges() {
     let seen = Arc::clone(&checkpoints);
     let troubled = Troubled::watched(NO_TROUBLE, move |job| {
         let checkpoint = Checkpoint::read(job, 2).ok();
-        let text = checkpoint.map(|checkpoint| format!("{:?}", checkpoint.search));
+        let layers = |found: Checkpoint| {
+            found
+                .snapshot
+                .sections
+                .get::<SavedProver>("layers")
+                .unwrap()
+        };
+        let text = checkpoint.map(|checkpoint| format!("{:?}", layers(checkpoint)));
         seen.lock().unwrap().extend(text);
     });
     assert_eq!(troubled.outcomes, UNDISTURBED.outcomes);

@@ -1,6 +1,5 @@
-//! Whole searches against brute force, and jobs on a file layer that fails.
+//! Jobs on a file layer that fails.
 
-mod baselines;
 mod faults;
 mod faulty_files;
 mod power_cut;

@@ -12,7 +12,7 @@ use crate::testing::brute::{self, Play, Region};
 use crate::testing::levels::{rooms, samples};
 
 /// Both freeze tests of one side, on one board.
-struct Judge<const N: usize> {
+struct Tester<const N: usize> {
     board: Arc<Board>,
     moves: BoxMoves,
     walker: Walker,
@@ -28,7 +28,7 @@ fn bits<const N: usize>(board: &Board, cells: impl IntoIterator<Item = Cell>) ->
         .collect()
 }
 
-impl<const N: usize> Judge<N> {
+impl<const N: usize> Tester<N> {
     fn new(board: &Arc<Board>, side: Side, dead_squares: bool) -> Self {
         let moves = BoxMoves::new(board, dead_squares);
         let movable = |direction| {
@@ -101,12 +101,12 @@ fn no_rule_drops_a_state_or_a_move_of_any_solution_and_each_drops_others() {
             PerSide::from_fn(|side| brute::layers(room, plays[side]).flatten().collect());
         for side in Side::BOTH {
             let is_on_a_solution = |region: &Region| reached[side.opposite()].contains(region);
-            let mut alone = Judge::<1>::new(&board, side, false);
-            let mut judge = Judge::<1>::new(&board, side, true);
+            let mut alone = Tester::<1>::new(&board, side, false);
+            let mut tester = Tester::<1>::new(&board, side, true);
             for region in &reached[side] {
                 let boxes = cells(room, &region.boxes);
-                let is_live = boxes.iter().all(|&cell| judge.moves.is_live(cell));
-                let is_frozen = judge.is_dead(&boxes, None);
+                let is_live = boxes.iter().all(|&cell| tester.moves.is_live(cell));
+                let is_frozen = tester.is_dead(&boxes, None);
                 if !is_on_a_solution(region) {
                     frozen[side] += usize::from(is_live && is_frozen);
                     continue;
@@ -121,7 +121,7 @@ fn no_rule_drops_a_state_or_a_move_of_any_solution_and_each_drops_others() {
                     let from = cell(room, step.from);
                     assert_eq!(board.next(from, step.direction), cell(room, step.to));
                     assert!(alone.moves.allows(side, from, step.direction));
-                    if !judge.moves.allows(side, from, step.direction) {
+                    if !tester.moves.allows(side, from, step.direction) {
                         forbidden[side] += 1;
                         assert!(
                             !is_on_a_solution(&Region::around(room, &step.after)),
@@ -149,9 +149,9 @@ fn wander<const N: usize>(
     side: Side,
     dead_squares: bool,
 ) -> usize {
-    let mut judge = Judge::<N>::new(board, side, dead_squares);
+    let mut tester = Tester::<N>::new(board, side, dead_squares);
     let mut boxes = board.source(side).to_vec();
-    if judge.is_dead(&boxes, None) {
+    if tester.is_dead(&boxes, None) {
         return 0;
     }
     let mut deadlocks = 0;
@@ -159,12 +159,12 @@ fn wander<const N: usize>(
         let index = rng.usize(..boxes.len());
         let direction = Direction::ALL[rng.usize(..4)];
         let to = board.next(boxes[index], direction);
-        if judge.moves.allows(side, boxes[index], direction) && !boxes.contains(&to) {
+        if tester.moves.allows(side, boxes[index], direction) && !boxes.contains(&to) {
             let from = std::mem::replace(&mut boxes[index], to);
-            let dead = judge.is_dead(&boxes, Some(to));
+            let dead = tester.is_dead(&boxes, Some(to));
             assert_eq!(
                 dead,
-                judge.is_dead(&boxes, None),
+                tester.is_dead(&boxes, None),
                 "the shortcut changes the verdict"
             );
             if dead {

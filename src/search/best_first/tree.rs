@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::{BestFirstSetup, Ranking};
 use crate::board::{Position, Push, Side};
-use crate::heuristics::NearestTarget;
+use crate::heuristics::{Evaluator, Maximum};
 use crate::search::Metric;
 use crate::search::layers::{Expander, collect_children};
 use crate::store::{Key, Result, StoreError};
@@ -42,7 +42,7 @@ pub struct Tree<K> {
     /// The other side's roots, sorted.
     goals: Vec<K>,
     expander: Box<dyn Expander<K>>,
-    estimate: NearestTarget,
+    heuristic: Maximum,
     position: Position,
 }
 
@@ -76,7 +76,7 @@ impl<K: Key> Tree<K> {
             max_open: 0,
             goals: roots(side.opposite())?,
             expander: space.expander(side),
-            estimate: NearestTarget::new(&space.board, side, setup.distance),
+            heuristic: Maximum::new(&setup.heuristics, side, setup.cache_bytes),
             position: Position::default(),
         };
         if !tree.goals.is_empty() {
@@ -91,10 +91,7 @@ impl<K: Key> Tree<K> {
                 )
             })?;
         }
-        tree.lower_bound = tree
-            .estimate
-            .estimate(space.board.source(side))
-            .unwrap_or(0);
+        tree.lower_bound = tree.open.peek().map_or(0, |&(Reverse(rank), ..)| rank);
         Ok(tree)
     }
 
@@ -172,7 +169,7 @@ impl<K: Key> Tree<K> {
             .space
             .packing
             .unpack_into(&node.key, &mut self.position);
-        let Some(estimate) = self.estimate.estimate(&self.position.boxes) else {
+        let Some(h_value) = self.heuristic.evaluate(&self.position, u32::MAX) else {
             return Ok(());
         };
         let fresh = u32::try_from(nodes.len())
@@ -180,9 +177,9 @@ impl<K: Key> Tree<K> {
             .filter(|&number| number != NO_PARENT);
         let number = known.or(fresh).ok_or(StoreError::MemoryLimit)?;
         let rank = if setup.ranking == Ranking::AStar {
-            node.cost + estimate
+            node.cost + h_value
         } else {
-            estimate
+            h_value
         };
         self.open.push((Reverse(rank), node.cost, number));
         self.max_open = self.max_open.max(self.open.len());

@@ -1,4 +1,4 @@
-//! One side's layers, and which of them a new layer must be sifted against.
+//! One side's layers, and which of them a new layer must be compared with.
 //!
 //! A state can only come back after a multiple of the space's period. Large layers are read for
 //! that as they are. Small ones are also folded together, or a deep and narrow search would spend

@@ -16,14 +16,14 @@ use std::time::Instant;
 
 use frontier::Frontier;
 pub(super) use path::broken_path;
-pub use round::Round;
+pub use round::{Restriction, Round};
 pub use saved::SavedProver;
 
 use super::chooser::Corridor;
 use super::filter::Tally;
 use super::layers::{Expanders, Grown, Growth, MergeRules, Recipe, Within, Workers};
 use super::report::LayerReport;
-use super::{Space, Statistics};
+use super::{LowerBound, Space, Statistics};
 use crate::board::{PerSide, Push, Side};
 use crate::store::{
     Key, KeyTask, Loader, Result, Saver, Store, Table, TableKind, TableWriter, with_key,
@@ -36,9 +36,11 @@ pub enum Verdict {
     /// The pushes of some solution, from a search that proves nothing.
     Found(Vec<Push>),
     Unsolvable,
-    /// A round has proved that every solution is longer than this, its bound.
-    Exceeded(u64),
-    /// The pace asked for a pause or a stop.
+    /// A round has proved that every solution is longer than its bound.
+    Exceeded(LowerBound),
+    /// A search that proves nothing has ended without a solution.
+    GaveUp,
+    /// The limits asked for a pause or a stop.
     Paused,
     OutOfWork,
 }
@@ -189,8 +191,8 @@ impl<K: Key> Prover for Bidirectional<K> {
 
     fn advance(&mut self, limits: &Limits) -> Result<Verdict> {
         loop {
-            if let Some(bound) = self.exceeded_bound() {
-                return Ok(Verdict::Exceeded(bound));
+            if let Some(verdict) = self.verdict_at_bound() {
+                return Ok(verdict);
             }
             let mut growing = self.growing.take().unwrap_or_else(|| self.start_layer());
             let side = growing.side;
@@ -204,7 +206,9 @@ impl<K: Key> Prover for Bidirectional<K> {
                     return Ok(match unfinished? {
                         Grown::Met(key) => self
                             .path_through(key, side, limits)?
-                            .map_or(Verdict::Paused, Verdict::Optimal),
+                            .map_or(Verdict::Paused, |pushes| {
+                                self.round.verdict_on_meeting(pushes)
+                            }),
                         Grown::OutOfWork => Verdict::OutOfWork,
                         _ => Verdict::Paused,
                     });
@@ -357,6 +361,7 @@ impl<K: Key> Bidirectional<K> {
         self.sides[side].bytes_per_parent = growth.bytes_per_parent;
         report.growing = None;
         report.update_bound();
-        self.statistics.note_raise(report.lower_bound);
+        drop(report);
+        self.statistics.note_raise();
     }
 }

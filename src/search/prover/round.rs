@@ -4,22 +4,28 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Bidirectional, Verdict};
-use crate::board::{Packing, PerSide, Side};
-use crate::search::Vicinity;
-use crate::search::filter::{Filter, Judge, Tally};
+use crate::board::{Packing, PerSide, Push, Side};
+use crate::heuristics::EvaluatorPool;
+use crate::search::filter::{Filter, Tally};
+use crate::search::{LowerBound, Vicinity};
 use crate::store::Key;
 
 /// The default is the plain search.
 #[derive(Clone, Default)]
 pub struct Round {
     pub bound: Option<u64>,
-    /// Without a bound they still drop dead states.
-    pub judges: Option<PerSide<Arc<Judge>>>,
+    pub restriction: Option<Restriction>,
     /// PI-corrals and tunnels, on the forward side alone: the backward side then still holds
     /// whichever optimal path the forward side keeps.
     pub reorders: bool,
-    /// In place of the judges, for an optimizer. No verdict of such a round is a proof.
-    pub vicinity: Option<Arc<Vicinity>>,
+}
+
+#[derive(Clone)]
+pub enum Restriction {
+    /// Spares every solution within the bound. Without a bound, it still drops dead states.
+    Heuristic(PerSide<Arc<EvaluatorPool>>),
+    /// May drop any solution, so the round proves nothing.
+    Vicinity(Arc<Vicinity>),
 }
 
 impl Round {
@@ -30,17 +36,39 @@ impl Round {
         tally: &'a Tally,
         packing: &'a Packing,
     ) -> Option<Filter<'a>> {
-        if let Some(vicinity) = &self.vicinity {
-            return Some(Filter::Near(vicinity, packing));
-        }
-        let room = self
-            .bound
-            .map_or(u64::MAX, |bound| bound.saturating_sub(depth as u64));
-        Some(Filter::Bound {
-            judge: &self.judges.as_ref()?[side],
-            room: u32::try_from(room).unwrap_or(u32::MAX),
-            tally,
+        let left = self.bound.map(|bound| bound.saturating_sub(depth as u64));
+        Some(match self.restriction.as_ref()? {
+            Restriction::Vicinity(vicinity) => Filter::Vicinity(vicinity, packing),
+            Restriction::Heuristic(evaluators) => Filter::Heuristic {
+                evaluators: &evaluators[side],
+                packing,
+                threshold: left
+                    .and_then(|left| left.try_into().ok())
+                    .unwrap_or(u32::MAX),
+                tally,
+            },
         })
+    }
+
+    fn proves(&self) -> bool {
+        !matches!(self.restriction, Some(Restriction::Vicinity(_)))
+    }
+
+    pub(super) fn verdict_on_meeting(&self, pushes: Vec<Push>) -> Verdict {
+        if self.proves() {
+            Verdict::Optimal(pushes)
+        } else {
+            Verdict::Found(pushes)
+        }
+    }
+
+    /// No solution was found within `bound`, or at all.
+    fn verdict_on_failing(&self, bound: Option<u64>) -> Verdict {
+        match bound {
+            _ if !self.proves() => Verdict::GaveUp,
+            Some(bound) => Verdict::Exceeded(LowerBound::of_round(bound)),
+            None => Verdict::Unsolvable,
+        }
     }
 }
 
@@ -54,20 +82,19 @@ pub(super) fn share_too_far(tallies: &PerSide<Tally>) -> Option<f64> {
 impl<K: Key> Bidirectional<K> {
     /// A meeting deeper than the bound would prove nothing, since the filter may have dropped a
     /// shorter solution. So the round ends when the depths add up to its bound.
-    pub(super) fn exceeded_bound(&self) -> Option<u64> {
+    pub(super) fn verdict_at_bound(&self) -> Option<Verdict> {
         let depth = |side: Side| self.sides[side].layers().len().checked_sub(1);
         let depths = depth(Side::Forward)? + depth(Side::Backward)?;
-        self.round.bound.filter(|&bound| depths as u64 >= bound)
+        let bound = self.round.bound.filter(|&bound| depths as u64 >= bound)?;
+        Some(self.round.verdict_on_failing(Some(bound)))
     }
 
     /// The level is unsolvable only if the side has dropped nothing but dead states.
     pub(super) fn verdict_on_running_out(&self, side: Side) -> Verdict {
         let tally = &self.tallies[side];
         let may_have_dropped = tally.too_far.load(Relaxed) > 0 || tally.is_partial.load(Relaxed);
-        self.round
-            .bound
-            .filter(|_| may_have_dropped)
-            .map_or(Verdict::Unsolvable, Verdict::Exceeded)
+        let bound = self.round.bound.filter(|_| may_have_dropped);
+        self.round.verdict_on_failing(bound)
     }
 
     pub(super) fn drop_layers(&mut self) {

@@ -16,7 +16,6 @@ pub use cells::CellExpander;
 
 use super::layers::Expander;
 use crate::board::{Board, Cell, Packing, Push, Shift, Side, WALL, Walker};
-use crate::heuristics::{BoundRules, Geometry};
 use crate::level::Direction;
 use crate::pruning::{BoxMoves, CellFreeze, Rules};
 use crate::store::{Key, encoding};
@@ -54,7 +53,7 @@ pub struct Space {
     pub board: Arc<Board>,
     pub packing: Packing,
     pub puzzle: Puzzle,
-    moves: BoxMoves,
+    pub moves: BoxMoves,
     rules: Rules,
     kernel: Kernel,
     /// Those that the prover folds states by, as the image of each cell.
@@ -154,11 +153,6 @@ impl Space {
     pub fn signature(&self) -> u32 {
         let places = Vec::from_iter(self.board.cells().map(|cell| self.board.place(cell)));
         crc32fast::hash(&encoding::to_bytes(&(places, self.packing.signature())))
-    }
-
-    /// `None` if the level is too large for heuristics.
-    pub fn geometry(&self, side: Side, rules: BoundRules) -> Option<Arc<Geometry>> {
-        Geometry::new(&self.board, &self.moves, side, rules)
     }
 
     /// The pushes between the states of a path from the start. A step that only walks has none.

@@ -8,11 +8,16 @@ mod tests;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::schedule::{Event, Schedule, Shared};
+pub use prior::{Bound, Prior};
+
+use super::memory::Spare;
+use super::schedule::{Event, Schedule};
 use super::{JobError, Limit, Outcome};
 use crate::board::{Board, Push};
-use crate::config::Config;
+use crate::config::{Config, Estimate};
+use crate::finders::Context;
 use crate::finders::same_box::{Effort, keep_pushing_same_box};
+use crate::heuristics::{Heuristic, NearestTarget, Setup};
 use crate::level::{Level, Solution};
 use crate::search;
 use crate::search::{
@@ -29,14 +34,15 @@ pub struct Attempt<'a> {
     level: &'a Level,
     config: &'a Config,
     space: Arc<Space>,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     pool: Arc<ThreadPool>,
     stage: Stage,
     /// Drives the prover, unless it runs plain.
     schedule: Option<Schedule<'a>>,
     /// The best solution so far.
-    pub best: Option<Solution>,
-    is_known_unsolvable: bool,
+    pub incumbent: Option<Solution>,
+    /// From outside, and so no proof of ours.
+    pub is_known_unsolvable: bool,
     /// Whether [`Self::advance`] returns after each better solution, so that it can be committed.
     pub pauses_for_solutions: bool,
     pub statistics: Arc<Statistics>,
@@ -76,35 +82,30 @@ impl<'a> Attempt<'a> {
             config.rules(),
             config.kernel(),
         );
-        let stage = {
-            let (space, statistics, only) = (space.clone(), statistics.clone(), config.only_side());
-            if let Some(ranking) = config.ranking() {
-                let (distance, counted, memory_bytes) =
-                    (config.distance(), config.counted(), store.plan.total_bytes);
-                Stage::Baseline(search::best_first(BestFirstSetup {
-                    space,
-                    ranking,
-                    distance,
-                    counted,
-                    only,
-                    memory_bytes,
-                    statistics,
-                }))
-            } else {
-                let setup = ProverSetup {
-                    space,
-                    only,
+        let spare = Spare::beside(&store.plan);
+        let stage = match config.ranking() {
+            Some(ranking) => Stage::Baseline(search::best_first(BestFirstSetup {
+                space: space.clone(),
+                ranking,
+                heuristics: baseline_heuristics(config, &space, spare),
+                cache_bytes: spare.cache_bytes,
+                counted: config.counted(),
+                only: config.only_side(),
+                memory_bytes: store.plan.total_bytes,
+                statistics: statistics.clone(),
+            })),
+            None => Stage::Proving {
+                prover: search::prover(ProverSetup {
+                    space: space.clone(),
+                    only: config.only_side(),
                     store: store.clone(),
                     pool: pool.clone(),
-                    statistics,
-                };
-                Stage::Proving {
-                    prover: search::prover(setup),
-                    is_collecting: false,
-                }
-            }
+                    statistics: statistics.clone(),
+                }),
+                is_collecting: false,
+            },
         };
-        let shared = || Shared {
+        let context = || Context {
             config,
             space: space.by_pushes(),
             store: store.clone(),
@@ -112,71 +113,40 @@ impl<'a> Attempt<'a> {
             statistics: statistics.clone(),
         };
         Self {
-            schedule: config.has_schedule(level).then(|| Schedule::new(shared())),
+            schedule: config.has_schedule(level).then(|| Schedule::new(context())),
             level,
             config,
             space,
             store,
             pool,
             stage,
-            best: None,
+            incumbent: None,
             is_known_unsolvable: false,
             pauses_for_solutions: false,
             statistics,
         }
     }
 
-    /// Searches on; `None` if the pace asked for a pause or a stop.
+    /// Searches on; `None` if the limits asked for a pause or a stop.
     pub fn advance(&mut self, limits: &Limits) -> Result<Option<Outcome>, JobError> {
         if let Some(outcome) = self.known_outcome(limits)? {
             return Ok(Some(outcome));
         }
         loop {
-            match self.step(limits) {
-                Ok(step) => match step? {
-                    Step::Again => {}
-                    Step::Paused => return Ok(None),
-                    Step::Ended(outcome) => return Ok(Some(outcome)),
-                },
-                Err(error) => {
-                    return Ok(Some(self.stopped_by(Limit::behind(&error).ok_or(error)?)));
-                }
+            let event = match self.search(limits) {
+                Ok(event) => event,
+                Err(error) => Event::Stopped(Limit::behind(&error).ok_or(error)?),
+            };
+            match self.act_on(event, limits)? {
+                Step::Again => {}
+                Step::Paused => return Ok(None),
+                Step::Ended(outcome) => return Ok(Some(outcome)),
             }
         }
     }
 
-    fn step(&mut self, limits: &Limits) -> store::Result<Result<Step, JobError>> {
+    fn search(&mut self, limits: &Limits) -> store::Result<Event> {
         let verdict = match &mut self.stage {
-            Stage::Proving {
-                prover,
-                is_collecting: false,
-            } => match &mut self.schedule {
-                None => prover.advance(limits)?,
-                Some(schedule) => {
-                    match schedule.advance(&mut **prover, self.best.as_ref(), limits)? {
-                        Event::Prover(Verdict::Found(pushes)) => {
-                            return Ok(self.replay(&pushes, false).map(|better| {
-                                self.statistics
-                                    .note_best(self.config.objective.count(&better));
-                                self.best = Some(better);
-                                if self.pauses_for_solutions {
-                                    Step::Paused
-                                } else {
-                                    Step::Again
-                                }
-                            }));
-                        }
-                        Event::Prover(verdict) => verdict,
-                        Event::Closed => Verdict::Optimal(self.best_pushes()),
-                        Event::Satisfied => Verdict::Found(self.best_pushes()),
-                        Event::Stopped(limit) => {
-                            return Ok(Ok(Step::Ended(self.stopped_by(limit))));
-                        }
-                    }
-                }
-            },
-            Stage::Choosing(chooser) => chooser.advance(limits)?,
-            Stage::Baseline(search) => search.advance(limits)?,
             Stage::Proving {
                 prover,
                 is_collecting: true,
@@ -186,36 +156,66 @@ impl<'a> Attempt<'a> {
                     let mut chooser = self.chooser(self.costs().ok_or_else(no_solution)?);
                     chooser.start(corridor);
                     self.stage = Stage::Choosing(chooser);
-                    return Ok(Ok(Step::Again));
+                    return self.search(limits);
                 }
             },
+            Stage::Proving { prover, .. } => match &mut self.schedule {
+                Some(schedule) => {
+                    return schedule.advance(&mut **prover, self.incumbent.as_ref(), limits);
+                }
+                None => prover.advance(limits)?,
+            },
+            Stage::Choosing(chooser) => chooser.advance(limits)?,
+            Stage::Baseline(search) => search.advance(limits)?,
+        };
+        Ok(Event::Search(verdict))
+    }
+
+    fn act_on(&mut self, event: Event, limits: &Limits) -> Result<Step, JobError> {
+        let verdict = match event {
+            Event::Search(verdict) => verdict,
+            Event::Closed => Verdict::Optimal(self.incumbent_pushes()),
+            Event::Satisfied => Verdict::Found(self.incumbent_pushes()),
+            Event::Stopped(limit) => return Ok(Step::Ended(self.stopped_by(limit))),
+            Event::Improved(pushes) => {
+                let better = self.replay(&pushes, false)?;
+                self.statistics
+                    .note_upper_bound(self.config.objective.count(&better));
+                self.incumbent = Some(better);
+                return Ok(if self.pauses_for_solutions {
+                    Step::Paused
+                } else {
+                    Step::Again
+                });
+            }
         };
         Ok(match verdict {
-            Verdict::Optimal(pushes) if self.config.bounds_objective() => self
-                .replay(&pushes, true)
-                .map(|solution| self.found(solution, limits)),
+            Verdict::Optimal(pushes) if self.config.bounds_objective() => {
+                self.found(self.replay(&pushes, true)?, limits)
+            }
             Verdict::Optimal(pushes) | Verdict::Found(pushes) => {
-                self.replay(&pushes, false).map(|found| {
-                    let length = |solution: &Solution| self.config.objective.count(solution);
-                    let best = self
-                        .best
-                        .take()
-                        .filter(|best| length(best) <= length(&found))
-                        .unwrap_or(found);
-                    Step::Ended(Outcome::Solved(self.polish(best, limits), None))
-                })
+                let found = self.replay(&pushes, false)?;
+                let length = |solution: &Solution| self.config.objective.count(solution);
+                let as_short = self
+                    .incumbent
+                    .take()
+                    .filter(|best| length(best) <= length(&found));
+                Step::Ended(Outcome::Solved(
+                    self.polish(as_short.unwrap_or(found), limits),
+                    None,
+                ))
             }
-            Verdict::Unsolvable if self.best.is_none() => Ok(Step::Ended(Outcome::Unsolvable)),
-            Verdict::Unsolvable | Verdict::Exceeded(_) => {
-                Err(JobError::Internal("the search contradicts itself".into()))
+            Verdict::Unsolvable if self.incumbent.is_none() => Step::Ended(Outcome::Unsolvable),
+            Verdict::Unsolvable | Verdict::Exceeded(_) | Verdict::GaveUp => {
+                return Err(JobError::Internal("the search contradicts itself".into()));
             }
-            Verdict::OutOfWork => Ok(Step::Ended(self.stopped_by(Limit::Work))),
-            Verdict::Paused => Ok(Step::Paused),
+            Verdict::OutOfWork => Step::Ended(self.stopped_by(Limit::Work)),
+            Verdict::Paused => Step::Paused,
         })
     }
 
-    fn best_pushes(&self) -> Vec<Push> {
-        let steps = self.best.iter().flat_map(Solution::directions);
+    fn incumbent_pushes(&self) -> Vec<Push> {
+        let steps = self.incumbent.iter().flat_map(Solution::directions);
         self.space.board.pushes_of(steps)
     }
 
@@ -235,8 +235,8 @@ impl<'a> Attempt<'a> {
             let length = self.config.objective.count(solution);
             (length, solution.metrics().pushes, order.rank_of(solution))
         };
-        self.best = self
-            .best
+        self.incumbent = self
+            .incumbent
             .take()
             .into_iter()
             .chain([solution])
@@ -271,7 +271,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn costs(&self) -> Option<Costs> {
-        let metrics = self.best.as_ref()?.metrics();
+        let metrics = self.incumbent.as_ref()?.metrics();
         Some(Costs {
             preference: self.config.preference()?,
             pushes: metrics.pushes,
@@ -333,7 +333,7 @@ impl<'a> Attempt<'a> {
             stop_at: Some(Instant::now()),
             ..Limits::unlimited()
         };
-        self.best
+        self.incumbent
             .clone()
             .map(|best| self.polish(best, &limits))
             .map_or(Outcome::Stopped(limit), |solution| {
@@ -356,11 +356,23 @@ impl<'a> Attempt<'a> {
         if solution.metrics().pushes < self.statistics.assumed_bound() {
             self.statistics.assume_bound(0);
         }
-        if is_proved && self.config.objective.count(&solution) != self.statistics.bound() {
+        if is_proved && self.config.objective.count(&solution) != self.statistics.lower_bound() {
             return Err(wrong("its length differs from the proved bound".into()));
         }
         Ok(solution)
     }
+}
+
+fn baseline_heuristics(config: &Config, space: &Space, spare: Spare) -> Vec<Box<dyn Heuristic>> {
+    let mut heuristics: Vec<Box<dyn Heuristic>> = vec![Box::new(NearestTarget {
+        board: space.board.clone(),
+        is_manhattan: config.estimate == Estimate::Manhattan,
+    })];
+    if config.estimate == Estimate::Max {
+        let setup = Setup::new(config, &space.board, &space.moves, spare.table_bytes);
+        heuristics.extend(setup.iter().flat_map(Setup::heuristics));
+    }
+    heuristics
 }
 
 fn no_solution() -> StoreError {

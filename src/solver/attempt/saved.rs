@@ -1,101 +1,82 @@
-//! An attempt as a checkpoint holds it.
+//! An attempt to and from a [`Snapshot`].
 
 use super::{Attempt, Stage};
-use crate::job::folder::{Checkpoint, SavedSearch};
-use crate::job::record::fingerprint;
-use crate::search::SavedProver;
-use crate::solver::schedule::{Efforts, Schedule};
-use crate::store::{self, Loader, Saver, Store, StoreError};
+use crate::search::SavedChooser;
+use crate::solver::schedule::Schedule;
+use crate::solver::snapshot::{LAYERS, MEETING, ROUTES, SCHEDULE, SCHEDULED_LAYERS, Snapshot};
+use crate::store::{Loader, Result, Saver, Sections, StoreError};
 
 impl Attempt<'_> {
-    pub fn signature(&self) -> u32 {
-        self.space.signature()
-    }
-
     /// Gives up tables that no checkpoint needs, and says whether there were any.
-    pub fn free_disk(&mut self) -> bool {
-        self.schedule.as_mut().is_some_and(Schedule::free_disk)
+    pub fn release_disk(&mut self) -> bool {
+        self.schedule.as_mut().is_some_and(Schedule::release_disk)
     }
 
-    pub fn save(&mut self, saver: &mut Saver) -> store::Result<SavedSearch> {
+    /// Makes the tables durable, and then has `commit` store the snapshot that names them.
+    pub fn save(&mut self, commit: impl FnOnce(Snapshot) -> Result<()>) -> Result<()> {
+        let mut saver = Saver::new(&self.store);
+        let mut sections = Sections::default();
         match &mut self.stage {
             Stage::Proving {
                 prover,
-                is_collecting: false,
+                is_collecting,
             } => {
-                let prover = prover.save(saver)?;
-                Ok(
-                    match self
-                        .schedule
-                        .as_mut()
-                        .map(|schedule| schedule.save(saver))
-                        .transpose()?
-                        .flatten()
-                    {
-                        Some((schedule, efforts, fees)) => {
-                            SavedSearch::WithFees(prover, schedule, efforts, fees)
-                        }
-                        None => SavedSearch::Proving(prover),
-                    },
-                )
+                let layers = prover.save(&mut saver)?;
+                let mut name = if *is_collecting { MEETING } else { LAYERS };
+                if let Some(schedule) = self.schedule.as_mut().filter(|_| !*is_collecting)
+                    && let Some(saved) = schedule.save(&mut saver, &mut sections)?
+                {
+                    sections.put(SCHEDULE, &saved);
+                    name = SCHEDULED_LAYERS;
+                }
+                sections.put_with_tables(name, &layers, layers.tables());
             }
-            Stage::Proving {
-                prover,
-                is_collecting: true,
-            } => prover.save(saver).map(SavedSearch::Collecting),
-            Stage::Choosing(chooser) => chooser.save(saver).map(SavedSearch::Choosing),
-            // A baseline keeps only its record, and starts again.
-            Stage::Baseline(_) => Ok(SavedSearch::Proving(SavedProver::default())),
+            Stage::Choosing(chooser) => {
+                let routes = chooser.save(&mut saver)?;
+                sections.put_with_tables(ROUTES, &routes, routes.tables());
+            }
+            // It starts again.
+            Stage::Baseline(_) => {}
         }
+        let signature = self.space.signature();
+        saver.commit(|files| {
+            commit(Snapshot {
+                signature,
+                files,
+                sections,
+            })
+        })
     }
 
-    pub fn load(&mut self, checkpoint: &Checkpoint, store: &Store) -> store::Result<()> {
-        if checkpoint.signature != self.signature()
-            || checkpoint.record.fingerprint != fingerprint(self.level)
-        {
-            let name = format!("the checkpoint of level {}", checkpoint.record.level);
-            return Err(StoreError::damaged(
-                name.as_ref(),
-                "its tables are of another level or other settings",
-            ));
+    /// Puts a new attempt where the saved one was. `name` is for an error.
+    pub fn load(&mut self, snapshot: &Snapshot, name: &str) -> Result<()> {
+        if snapshot.signature != self.space.signature() {
+            let why = "its tables are of another level or other settings";
+            return Err(StoreError::damaged(name.as_ref(), why));
         }
-        let loader = Loader::new(store, &checkpoint.files)?;
-        match (&checkpoint.search, &mut self.stage) {
-            (_, Stage::Baseline(_)) => {}
-            (
-                SavedSearch::Proving(saved) | SavedSearch::Collecting(saved),
-                Stage::Proving {
-                    prover,
-                    is_collecting,
-                },
-            ) => {
-                prover.load(saved, &loader)?;
-                *is_collecting = matches!(checkpoint.search, SavedSearch::Collecting(_));
-                self.schedule.iter_mut().for_each(Schedule::load_plain);
-            }
-            (
-                SavedSearch::InRounds(saved, rounds)
-                | SavedSearch::InTurns(saved, rounds, _)
-                | SavedSearch::WithFees(saved, rounds, ..),
-                Stage::Proving { prover, .. },
-            ) => {
-                // Layers under a bound are of no use without it.
-                if let Some(schedule) = &mut self.schedule {
-                    prover.load(saved, &loader)?;
-                    let (efforts, fees) = match &checkpoint.search {
-                        SavedSearch::WithFees(.., efforts, fees) => (efforts.clone(), Some(fees)),
-                        SavedSearch::InTurns(.., efforts) => (efforts.clone(), None),
-                        _ => (Efforts::default(), None),
-                    };
-                    schedule.load(rounds, efforts, fees, &loader)?;
-                }
-            }
-            (SavedSearch::Choosing(saved), _) => {
-                let mut chooser = self.chooser(saved.costs);
-                chooser.load(saved, &loader)?;
-                self.stage = Stage::Choosing(chooser);
-            }
-            _ => unreachable!("only a new attempt is loaded"),
+        let sections = &snapshot.sections;
+        let loader = Loader::new(&self.store, &snapshot.files)?;
+        let Stage::Proving {
+            prover,
+            is_collecting,
+        } = &mut self.stage
+        else {
+            return Ok(());
+        };
+        if let Some(routes) = sections.get::<SavedChooser>(ROUTES)? {
+            let mut chooser = self.chooser(routes.costs);
+            chooser.load(&routes, &loader)?;
+            self.stage = Stage::Choosing(chooser);
+        } else if let Some(layers) = sections.get(MEETING)?.or(sections.get(LAYERS)?) {
+            prover.load(&layers, &loader)?;
+            *is_collecting = sections.has(MEETING);
+            self.schedule.iter_mut().for_each(Schedule::load_plain);
+        } else if let Some(schedule) = &mut self.schedule
+            && let Some(saved) = sections.get(SCHEDULE)?
+            && let Some(layers) = sections.get(SCHEDULED_LAYERS)?
+        {
+            prover.load(&layers, &loader)?;
+            schedule.load(saved, &loader, sections)?;
         }
         Ok(())
     }

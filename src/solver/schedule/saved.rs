@@ -1,146 +1,102 @@
-//! The schedule as a checkpoint holds it. Finders start again; finished patterns are a table.
+//! The scheduler in a checkpoint. Each heuristic and each finder has a section of its own.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Efforts, Schedule, State, Tables};
-use crate::board::{PerSide, Side};
-use crate::heuristics::{Bounds, Pattern, Patterns};
-use crate::store::{
-    Codec, KeyRange, Loader, Result, SavedTable, Saver, StoreError, TOLERATED_OVERDRAFT, Table,
-    TableKind, TableWriter,
-};
+use super::shortage::Origin;
+use super::{Phase, Rounds, Schedule, Work};
+use crate::search::LowerBound;
+use crate::store::{Loader, Result, Saver, Sections, TOLERATED_OVERDRAFT};
 
-/// Set in the key of a backward pattern.
-const BACKWARD: u128 = 1 << 127;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct SavedSchedule {
-    state: State,
-    pub patterns: SavedTable,
-}
-
-/// Each target's fee. A pattern's penalty is valid only under the fees that it was built with.
-pub type Fees = PerSide<Vec<u16>>;
-
-impl SavedSchedule {
-    /// Patterns that are lost are built again.
-    pub fn keep_whole(&mut self, is_whole: &mut dyn FnMut(&SavedTable) -> bool) {
-        if !is_whole(&self.patterns) {
-            (self.patterns, self.state.pattern_boxes) = (SavedTable::default(), 0);
-        }
-    }
+    pub phase: Phase,
+    pub work: Work,
+    pub proved: LowerBound,
+    pub rounds: Rounds,
+    pub build_after: u64,
+    pub clocks: BTreeMap<String, f64>,
 }
 
 impl Schedule<'_> {
-    /// `None` while the plain prover is all there is.
-    pub fn save(&mut self, saver: &mut Saver) -> Result<Option<(SavedSchedule, Efforts, Fees)>> {
-        let mut saved = SavedSchedule {
-            state: self.state.clone(),
-            patterns: SavedTable::default(),
-        };
-        let (has_begun, efforts) = (self.has_begun(), self.efforts.clone());
-        let Some(tables) = self.tables.as_mut().filter(|_| has_begun) else {
-            return Ok(has_begun.then_some((saved, efforts, Fees::default())));
-        };
-        if tables.building.is_some() {
-            // Else a job that is killed often would do nothing but start on them again.
-            saved.state.build_after = 2 * self.state.work();
+    /// `None` while the plain search is all there is.
+    pub fn save(
+        &mut self,
+        saver: &mut Saver,
+        sections: &mut Sections,
+    ) -> Result<Option<SavedSchedule>> {
+        if self.phase == Phase::Plain {
+            return Ok(None);
         }
-        if tables.stored.is_none() {
-            let of_side = |side: Side, tag: u128| {
-                tables.judges[side]
-                    .bounds
-                    .patterns
-                    .list
-                    .iter()
-                    .map(move |pattern| pattern.to_key() | tag)
-            };
-            let mut keys: Vec<_> = of_side(Side::Forward, 0)
-                .chain(of_side(Side::Backward, BACKWARD))
-                .collect();
-            keys.sort_unstable();
-            tables.stored = match TableWriter::write(
-                &self.shared.store,
-                TableKind::Run,
-                &keys,
-                &mut Codec::new(),
-            ) {
-                Err(StoreError::DiskLimit | StoreError::MemoryLimit) => None,
-                table => Some(table?),
-            };
+        let mut build_after = self.build_after;
+        if let Some(heuristics) = &mut self.heuristics {
+            heuristics.save(saver, sections)?;
+            if heuristics.is_building() {
+                // Else a job that is killed often would do nothing but start the build again.
+                build_after = 2 * self.work.total();
+            }
         }
-        saver.write_out(&mut tables.stored)?;
-        match &tables.stored {
-            Some(table) => saved.patterns = saver.add(table),
-            None => saved.state.pattern_boxes = 0,
-        }
-        Ok(Some((saved, efforts, tables.fees())))
+        self.finders.iter().for_each(|finder| finder.save(sections));
+        let names = self.names_of_parts().map(String::from);
+        Ok(Some(SavedSchedule {
+            phase: self.phase,
+            work: self.work,
+            proved: self.context.statistics.proved(),
+            rounds: self.rounds.clone(),
+            build_after,
+            clocks: names.zip(self.clocks.0.iter().copied()).collect(),
+        }))
     }
 
-    /// Takes up a search that the plain prover had alone.
+    /// Takes up a plain search, whose layers the prover has loaded.
     pub fn load_plain(&mut self) {
-        self.state.round.expanded = self.shared.statistics.expanded();
-        self.state.prover_work = self.state.round.expanded * self.expansion_work();
-        let is_overdrawn = self.shared.store.folder.disk.overdraft() > TOLERATED_OVERDRAFT;
-        self.resumed_at = is_overdrawn.then(|| self.shared.statistics.bound_of_layers());
+        self.rounds.expanded = self.context.statistics.expanded();
+        self.work.prover = self.rounds.expanded * self.expansion_work();
+        if self.context.store.folder.disk.overdraft() > TOLERATED_OVERDRAFT {
+            self.shortage.origin = Origin::Checkpoint(self.context.statistics.bound_of_layers());
+        }
     }
 
-    /// Patterns of other fees, or of unknown ones, are built again.
+    /// The prover has loaded its layers.
     pub fn load(
         &mut self,
-        saved: &SavedSchedule,
-        efforts: Efforts,
-        fees: Option<&Fees>,
+        saved: SavedSchedule,
         loader: &Loader,
+        sections: &Sections,
     ) -> Result<()> {
-        (self.state, self.efforts) = (saved.state.clone(), efforts);
-        self.raise(saved.state.proved);
-        self.tables = Tables::new(&self.shared);
-        self.resumed_at = Some(self.shared.statistics.bound_of_layers());
-        if self
-            .tables
-            .as_ref()
-            .is_none_or(|tables| Some(&tables.fees()) != fees)
+        self.phase = saved.phase;
+        self.work = saved.work;
+        self.rounds = saved.rounds;
+        self.build_after = saved.build_after;
+        self.context.statistics.raise(saved.proved);
+        self.shortage.origin = Origin::Checkpoint(self.context.statistics.bound_of_layers());
+        // A part that the checkpoint does not know starts level with the one that is due.
+        let earliest = saved
+            .clocks
+            .values()
+            .copied()
+            .reduce(f64::min)
+            .unwrap_or(0.0);
+        let clock = |name| saved.clocks.get(name).copied().unwrap_or(earliest);
+        self.clocks.0 = self.names_of_parts().map(clock).collect();
+        self.finders
+            .iter_mut()
+            .try_for_each(|finder| finder.load(sections))?;
+        self.prepare_heuristics();
+        if let Some(heuristics) = &mut self.heuristics
+            && !heuristics.load(loader, sections)?
         {
-            self.state.pattern_boxes = 0;
-            // What the lost patterns cost must not hold the new ones back.
-            self.state.table_work = 0;
-            return Ok(());
+            // What the lost tables cost must not hold the new ones back.
+            self.work.building = 0;
         }
-        let (stored, mut lists): (Table<u128>, PerSide<Vec<_>>) =
-            (loader.load(&saved.patterns)?, PerSide::default());
-        stored.scan(&KeyRange::ALL, &mut Codec::new(), |keys| {
-            for &key in keys {
-                let side = if key & BACKWARD == 0 {
-                    Side::Forward
-                } else {
-                    Side::Backward
-                };
-                // With less memory than before, some are left out.
-                if lists[side].len() < self.shared.max_patterns() {
-                    lists[side].push(Pattern::from_key(key));
-                }
-            }
-        })?;
-        self.tables = self.tables.take().map(|bare| {
-            let judges = PerSide::from_fn(|side| {
-                let geometry = bare.judges[side].bounds.geometry.clone();
-                let patterns = Patterns::new(
-                    &geometry.wide,
-                    geometry.board.cell_count(),
-                    std::mem::take(&mut lists[side]),
-                );
-                self.shared.judge(Bounds {
-                    geometry,
-                    patterns: patterns.into(),
-                })
-            });
-            Tables {
-                judges,
-                building: None,
-                stored: Some(stored),
-            }
-        });
         Ok(())
+    }
+
+    fn names_of_parts(&self) -> impl Iterator<Item = &'static str> {
+        self.finders
+            .iter()
+            .map(|finder| finder.name())
+            .chain(["prover"])
     }
 }

@@ -5,14 +5,12 @@ use std::time::Instant;
 
 use fastrand::Rng;
 
-use super::{Schedule, Shared};
-use crate::board::Board;
 use crate::config::{Config, Objective, Sides};
 use crate::level::Level;
-use crate::search::{RoundRecord, Space};
+use crate::search::RoundRecord;
 use crate::solver::attempt::Attempt;
 use crate::solver::{Limit, Outcome};
-use crate::store::{Loader, MemoryPlan, Saver};
+use crate::store::MemoryPlan;
 use crate::testing::brute::Count;
 use crate::testing::levels::{Sample, randomly_numbered, samples, shipped};
 use crate::testing::shapes::random_shape;
@@ -69,7 +67,7 @@ fn run(level: &Level, config: &Config, plan: MemoryPlan, fewest: Option<u64>) ->
             .advance(&limits)
             .unwrap_or_else(|error| panic!("{error} {}", context()));
         assert!(
-            attempt.statistics.bound() <= fewest.unwrap_or(u64::MAX),
+            attempt.statistics.lower_bound() <= fewest.unwrap_or(u64::MAX),
             "{}",
             context()
         );
@@ -220,7 +218,7 @@ fn the_finders_solve_what_can_be_solved_and_claim_nothing() {
         let is_true = match outcome {
             Outcome::Optimal(_) | Outcome::Unsolvable => pushes == fewest,
             Outcome::Solved(_, None) => fewest.is_some_and(|fewest| {
-                (attempt.statistics.bound()..=pushes.unwrap()).contains(&fewest)
+                (attempt.statistics.lower_bound()..=pushes.unwrap()).contains(&fewest)
             }),
             _ => false,
         };
@@ -248,7 +246,7 @@ fn a_prover_without_room_leaves_the_others_to_work_and_claims_nothing_false() {
             None => pushes == sample.fewest_pushes,
             Some(limit) => {
                 limit == Limit::Disk
-                    && attempt.statistics.bound() <= sample.fewest_pushes.unwrap_or(u64::MAX)
+                    && attempt.statistics.lower_bound() <= sample.fewest_pushes.unwrap_or(u64::MAX)
             }
         };
         assert!(is_true, "{outcome:?} {config:?}{}", sample.drawing());
@@ -256,66 +254,6 @@ fn a_prover_without_room_leaves_the_others_to_work_and_claims_nothing_false() {
         stopped += usize::from(outcome.limit().is_some());
     }
     assert!(closed > 20 && stopped > 5, "{closed} {stopped}");
-}
-
-#[test]
-fn saved_patterns_are_used_only_under_their_own_fees() {
-    let level = shipped("The Ferry House");
-    let config = Config {
-        patience: 0,
-        finder_share: 0,
-        table_share: 100,
-        pattern_boxes: 2,
-        ..Config::default()
-    };
-    let scratch = ScratchStore::new(roomy_plan(1), u64::MAX);
-    let space = Space::new(
-        Arc::new(Board::new(&level)),
-        config.puzzle(&level),
-        config.rules(),
-        config.kernel(),
-    );
-    let new_schedule = || {
-        Schedule::new(Shared {
-            config: &config,
-            space: Arc::clone(&space),
-            store: Arc::clone(&scratch.store),
-            pool: Arc::default(),
-            statistics: Arc::default(),
-        })
-    };
-    let mut first = new_schedule();
-    first.prepare_tables();
-    first.state.is_engaged = true;
-    assert!(first.build_patterns(&Limits::unlimited()));
-    let mut saver = Saver::new(&scratch.store);
-    let (saved, efforts, fees) = first.save(&mut saver).unwrap().unwrap();
-    let mut files = None;
-    let keep = |named| {
-        files = Some(named);
-        Ok(())
-    };
-    saver.commit(keep).unwrap();
-    let loader = Loader::new(&scratch.store, &files.unwrap()).unwrap();
-
-    let mut other_fees = fees.clone();
-    other_fees.forward[0] += 1;
-    for (fees, boxes) in [(Some(&fees), 2), (Some(&other_fees), 0), (None, 0)] {
-        let mut resumed = new_schedule();
-        resumed
-            .load(&saved, efforts.clone(), fees, &loader)
-            .unwrap();
-        let patterns = &resumed
-            .tables
-            .as_ref()
-            .unwrap()
-            .judges
-            .forward
-            .bounds
-            .patterns;
-        assert_eq!(resumed.state.pattern_boxes, boxes);
-        assert_eq!(patterns.list.is_empty(), boxes == 0);
-    }
 }
 
 #[test]

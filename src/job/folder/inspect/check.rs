@@ -129,10 +129,10 @@ impl<'a> Look<'a> {
             &folder.join(layout::RECORD),
             &checkpoint.record,
         ))?;
-        let tables = checkpoint.search.tables();
-        for (name, part) in tables.iter().flat_map(|table| table.parts()) {
+        let snapshot = &checkpoint.snapshot;
+        for (name, part) in snapshot.sections.tables().flat_map(|table| table.parts()) {
             if self.is_wanted(&folder.join(name)) {
-                self.note(checkpoint.files.check_blocks(&part, &folder, &|| false))?;
+                self.note(snapshot.files.check_blocks(&part, &folder, &|| false))?;
             }
         }
         Ok(())

@@ -25,6 +25,7 @@ use crate::job::record::Record;
 use crate::job::{BoundsAt, Progress, Result, Selection, Source, history};
 use crate::search::Report;
 use crate::solver::{Answer, JobError, Limit};
+use crate::store::lock;
 
 /// Before each further look at a running job. A writer that makes or removes the whole folder
 /// leaves it incomplete for a moment.
@@ -108,7 +109,7 @@ impl Snapshot {
         let (source, _) = read_levels(path, &manifest.levels)?;
         let journal = Journal::read(path, manifest.records_length)?;
         let config = manifest.config()?;
-        let holder = claim::holder(path);
+        let holder = lock::holder(path);
         // A killed process leaves its last figures behind.
         let progress = holder.as_ref().and_then(|_| read_progress(path));
         let live = progress.as_ref();
@@ -248,7 +249,7 @@ fn further_looks(job: &Path) -> impl Iterator<Item = ()> {
         if !*was_running {
             return None;
         }
-        *was_running = claim::holder(job).is_some();
+        *was_running = lock::holder(job).is_some();
         if *was_running {
             std::thread::sleep(pause);
         }
@@ -264,7 +265,7 @@ fn expect_job(path: &Path) -> Result<()> {
     if path.is_dir() && claim::contents(path)? == Contents::Job {
         return Ok(());
     }
-    let why = match claim::holder(path) {
+    let why = match lock::holder(path) {
         Some(holder) => format!("there is no job here yet; {holder} is making one"),
         None => "there is no job here".into(),
     };

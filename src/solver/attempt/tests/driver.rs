@@ -8,13 +8,10 @@ use fastrand::Rng;
 
 use super::cases::Case;
 use crate::config::Config;
-use crate::format::Collection;
-use crate::job::folder::{Checkpoint, layout};
-use crate::job::record::Record;
 use crate::level::Level;
-use crate::solver::Outcome;
 use crate::solver::attempt::Attempt;
-use crate::store::{MemoryPlan, Saver, encoding};
+use crate::solver::{Outcome, Snapshot};
+use crate::store::{MemoryPlan, encoding};
 use crate::testing::ScratchStore;
 use crate::work::{Limits, ThreadPool};
 
@@ -70,66 +67,44 @@ impl<'a> Driver<'a> {
         ending
     }
 
-    /// Pauses as often as it can. `between` gets each checkpoint and the folder of its tables.
-    pub fn finish_in_pieces(&mut self, mut between: impl FnMut(&mut Checkpoint, &Path)) -> Ending {
+    /// Pauses as often as it can. `between` gets each snapshot and the folder of its tables.
+    pub fn finish_in_pieces(&mut self, mut between: impl FnMut(&mut Snapshot, &Path)) -> Ending {
         let limits = Limits {
             pause_at: Some(Instant::now()),
             ..Limits::unlimited()
         };
-        let entry = Collection::from_reader("any", &b"#####\n#@$.#\n#####"[..]).next();
-        let record = Record::new(&entry.unwrap().unwrap(), self.level, self.config);
         loop {
             if let Some(ending) = self.advance(&limits) {
                 assert_eq!(ending.outcome.limit(), None);
                 return ending;
             }
-            let mut checkpoint = self.save(record.clone());
-            self.attempt = None;
+            let mut snapshot = self.save();
+            let incumbent = self.attempt.take().and_then(|attempt| attempt.incumbent);
             self.scratch.reopen();
-            between(&mut checkpoint, self.scratch.path());
-            let (store, best) = (
-                self.scratch.store.clone(),
-                checkpoint.record.replayed(self.level),
-            );
-            self.attempt().best = best.unwrap();
-            self.attempt().load(&checkpoint, &store).unwrap();
+            between(&mut snapshot, self.scratch.path());
+            self.attempt().incumbent = incumbent;
+            self.attempt().load(&snapshot, "the snapshot").unwrap();
         }
     }
 
-    fn save(&mut self, mut record: Record) -> Checkpoint {
-        let (store, objective) = (self.scratch.store.clone(), self.config.objective);
-        let (attempt, mut saver) = (self.attempt(), Saver::new(&store));
-        attempt
-            .best
-            .iter()
-            .for_each(|best| record.note_solution(best, objective));
-        let search = attempt.save(&mut saver).unwrap();
+    fn save(&mut self) -> Snapshot {
         let mut bytes = Vec::new();
-        let encode = |files| {
-            bytes = encoding::to_bytes(&(files, search));
+        let encode = |snapshot| {
+            bytes = encoding::to_bytes(&snapshot);
             Ok(())
         };
-        saver.commit(encode).unwrap();
-        let (files, search) = encoding::from_bytes(&bytes).unwrap();
-        Checkpoint {
-            record,
-            signature: attempt.signature(),
-            files,
-            search,
-        }
+        self.attempt().save(encode).unwrap();
+        encoding::from_bytes(&bytes).unwrap()
     }
 }
 
-/// Removes one of the checkpoint's tables, and repairs it.
-pub fn damage(checkpoint: &mut Checkpoint, folder: &Path, rng: &mut Rng) {
-    let tables = checkpoint.search.tables();
-    let parts: Vec<_> = tables.iter().flat_map(|table| table.parts()).collect();
+/// Removes one of the snapshot's table files, and repairs it.
+pub fn damage(snapshot: &mut Snapshot, folder: &Path, rng: &mut Rng) {
+    let tables = snapshot.sections.tables();
+    let parts: Vec<_> = tables.flat_map(|table| table.parts()).collect();
     let Some((name, _)) = rng.choice(parts) else {
         return;
     };
     std::fs::remove_file(folder.join(name)).unwrap();
-    let job = tempfile::tempdir().unwrap();
-    let place = layout::level_folder(job.path(), checkpoint.record.level);
-    std::os::unix::fs::symlink(folder, place).unwrap();
-    assert!(!checkpoint.repair(job.path()).unwrap().is_empty());
+    assert!(!snapshot.repair(folder).unwrap().is_empty());
 }

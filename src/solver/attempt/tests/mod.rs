@@ -1,5 +1,6 @@
 //! Attempts at every kind of best solution, against the brute force.
 
+mod baselines;
 mod cases;
 mod driver;
 
@@ -9,7 +10,7 @@ use fastrand::Rng;
 
 use super::Attempt;
 use crate::config::{Config, Sides};
-use crate::job::folder::SavedSearch;
+use crate::solver::snapshot::{MEETING, ROUTES, Snapshot};
 use crate::solver::{Limit, Outcome};
 use crate::testing::levels::shipped;
 use crate::testing::{ScratchStore, cramped_plan, roomy_plan};
@@ -39,14 +40,13 @@ fn choices() -> impl Iterator<Item = (&'static Case, Wish)> {
         .zip(wishes.into_iter().cycle())
 }
 
-fn stage(search: &SavedSearch) -> &'static str {
-    match search {
-        SavedSearch::Proving(_)
-        | SavedSearch::InRounds(..)
-        | SavedSearch::InTurns(..)
-        | SavedSearch::WithFees(..) => "proving",
-        SavedSearch::Collecting(_) => "collecting",
-        SavedSearch::Choosing(_) => "choosing",
+fn stage(snapshot: &Snapshot) -> &'static str {
+    if snapshot.sections.has(ROUTES) {
+        "choosing"
+    } else if snapshot.sections.has(MEETING) {
+        "collecting"
+    } else {
+        "proving"
     }
 }
 
@@ -92,8 +92,11 @@ fn a_new_attempt_goes_on_from_every_pause() {
         let straight = Driver::new(case, &config, roomy_plan(1), u64::MAX).finish();
         let plan = [roomy_plan(1), cramped_plan(1, 1024), cramped_plan(3, 1024)][rng.usize(..3)];
         let mut driver = Driver::new(case, &config, plan, u64::MAX);
-        let resumed = driver.finish_in_pieces(|checkpoint, _| {
-            stages.insert(stage(&checkpoint.search));
+        let resumed = driver.finish_in_pieces(|snapshot, _| {
+            stages.insert(stage(snapshot));
+            snapshot
+                .sections
+                .put("of-a-later-version", &"to be skipped");
         });
         case.check(wish, &config, &resumed);
         assert_eq!(resumed, straight, "{case}{config:?}");
@@ -109,11 +112,11 @@ fn a_repair_at_any_stage_keeps_the_answer_exact() {
         let config = case.random_config(wish, &mut rng);
         let mut driver = Driver::new(case, &config, cramped_plan(1, 4096), u64::MAX);
         let mut spared = BTreeSet::from(["proving", "collecting", "choosing"]);
-        let ending = driver.finish_in_pieces(|checkpoint, folder| {
-            let stage = stage(&checkpoint.search);
+        let ending = driver.finish_in_pieces(|snapshot, folder| {
+            let stage = stage(snapshot);
             if (stage == "collecting" || rng.u8(..8) == 0) && spared.remove(stage) {
-                damage(checkpoint, folder, &mut rng);
-                repaired.insert((stage, self::stage(&checkpoint.search)));
+                damage(snapshot, folder, &mut rng);
+                repaired.insert((stage, self::stage(snapshot)));
             }
         });
         case.check(wish, &config, &ending);
@@ -187,7 +190,7 @@ fn a_search_that_starts_again_keeps_the_better_solution() {
     let scratch = ScratchStore::new(roomy_plan(1), u64::MAX);
     let run = |config: &_, best, max_expanded| {
         let mut attempt = Attempt::new(&level, config, scratch.store.clone(), Default::default());
-        attempt.best = best;
+        attempt.incumbent = best;
         let outcome = attempt.advance(&Limits {
             max_expanded,
             ..Limits::unlimited()

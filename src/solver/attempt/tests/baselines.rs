@@ -52,7 +52,7 @@ fn every_combination_agrees_with_brute_force() {
             let estimate = if order == "layered" {
                 "auto"
             } else {
-                rng.choice(["manhattan", "nearest-goal"]).unwrap()
+                rng.choice(["manhattan", "nearest-goal", "max"]).unwrap()
             };
             let direction = rng.choice(["both", "forward", "backward"]).unwrap();
             let (squares, freeze) = (rng.bool(), rng.bool());

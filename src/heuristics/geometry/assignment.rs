@@ -1,19 +1,18 @@
 //! The cheapest assignment of boxes to targets, by the Hungarian method.
 //!
-//! Every solution brings each box to a target of its own, in no fewer moves than a lone box needs.
 //! The dual values and the assignment are kept from one state to the next, so only the rows that
 //! changed need an augmenting path.
 
-use super::MAX_BOXES;
+use super::distances::{Distances, Places};
 use crate::board::{Board, Position, UNREACHABLE};
-use crate::heuristics::distances::Distances;
-use crate::heuristics::distances::Places;
 
+pub const MAX_BOXES: usize = 64;
 /// More than any sum of real distances.
 const INFINITE: i32 = 1 << 20;
 const NONE: usize = usize::MAX;
 
-pub struct Matching {
+#[derive(Clone)]
+pub struct Assignment {
     size: usize,
     /// Each row's place and class, as one number, and the row of each cell's box.
     rows: Vec<usize>,
@@ -26,7 +25,7 @@ pub struct Matching {
     unplaced: Vec<usize>,
 }
 
-impl Matching {
+impl Assignment {
     pub fn new(board: &Board) -> Self {
         let size = board.goals.len();
         Self {

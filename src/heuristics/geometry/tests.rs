@@ -1,10 +1,8 @@
 use fastrand::Rng;
 
-use super::MAX_BOXES;
-use super::Matching;
+use super::assignment::MAX_BOXES;
+use super::{Assignment, Distances, Places};
 use crate::board::{Board, Position, Side, UNREACHABLE};
-use crate::heuristics::Distances;
-use crate::heuristics::distances::Places;
 use crate::level::Level;
 use crate::testing::graphs::graphs;
 
@@ -37,7 +35,7 @@ fn a_repaired_matching_equals_a_fresh_one_and_the_best_permutation() {
                 &board.target(graph.side)[..walls],
             )
         });
-        let (mut repaired, mut table) = (Matching::new(board), 0);
+        let (mut repaired, mut table) = (Assignment::new(board), 0);
         for node in &graph.nodes {
             let is_other_table = rng.u8(..8) == 0;
             table ^= usize::from(is_other_table);
@@ -47,7 +45,7 @@ fn a_repaired_matching_equals_a_fresh_one_and_the_best_permutation() {
             let best = best_permutation(board, &rows, 0, 0);
             let costs = [
                 repaired.cost(board, &places, distances, position, is_other_table),
-                Matching::new(board).cost(board, &places, distances, position, true),
+                Assignment::new(board).cost(board, &places, distances, position, true),
             ];
             assert_eq!(costs, [best; 2], "{}", graph.describe(node));
             finite += usize::from(best.is_some());
@@ -70,7 +68,7 @@ fn the_largest_matching_stays_right_through_many_dead_states() {
     assert_eq!(board.goals.len(), MAX_BOXES);
     let places = Places::new(&board);
     let distances = Distances::new(&board, &places, Side::Forward, &[]);
-    let (mut rng, mut repaired) = (Rng::with_seed(2), Matching::new(&board));
+    let (mut rng, mut repaired) = (Rng::with_seed(2), Assignment::new(&board));
     let (mut finite, mut infinite) = (0, 0);
     for _ in 0..200 {
         let Position { mut boxes, player } = board.start.clone();
@@ -81,7 +79,7 @@ fn the_largest_matching_stays_right_through_many_dead_states() {
             }
         }
         let position = Position { boxes, player };
-        let fresh = Matching::new(&board).cost(&board, &places, &distances, &position, true);
+        let fresh = Assignment::new(&board).cost(&board, &places, &distances, &position, true);
         assert_eq!(
             repaired.cost(&board, &places, &distances, &position, false),
             fresh

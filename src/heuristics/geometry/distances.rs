@@ -48,6 +48,7 @@ impl Places {
     }
 }
 
+#[derive(Clone)]
 pub struct Distances {
     /// For each place, a row with each target.
     moves: Vec<u16>,

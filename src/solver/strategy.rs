@@ -1,46 +1,11 @@
 //! What the settings ask of the search, in the search's own terms.
 
-use super::{BestBy, Config, ConfigError, Cpu, Estimate, Expansion, Objective, SearchOrder, Sides};
-use crate::board::Side;
-use crate::heuristics::{BoundRules, Distance};
+use crate::config::{BestBy, Config, Cpu, Expansion, Objective, SearchOrder};
 use crate::level::Level;
 use crate::pruning::Rules;
 use crate::search::{Kernel, Metric, Preference, Puzzle, Ranking};
 
 impl Config {
-    /// Refuses settings that are each valid but make no sense together.
-    pub(crate) fn check_combination(&self) -> Result<(), ConfigError> {
-        let is_layered = self.order == SearchOrder::Layered;
-        let refusals = [
-            (
-                is_layered && self.estimate != Estimate::Auto,
-                "estimate",
-                "a layered search uses none; set `order` to a-star or greedy",
-            ),
-            (
-                self.counted() == Metric::Moves && self.edges() == Metric::Pushes,
-                "expansion",
-                "a search by pushes cannot count moves",
-            ),
-            (
-                self.preference().is_some() && !(is_layered && self.bounds_objective()),
-                "choose-best",
-                "it needs a layered search by pushes",
-            ),
-        ];
-        match refusals.into_iter().find(|&(applies, ..)| applies) {
-            Some((_, key, cause)) => {
-                let value = self.to_map().remove(key).unwrap_or_default();
-                Err(ConfigError::InvalidValue {
-                    key: key.into(),
-                    value,
-                    cause: cause.into(),
-                })
-            }
-            None => Ok(()),
-        }
-    }
-
     pub(crate) fn counted(&self) -> Metric {
         match self.objective {
             Objective::Pushes | Objective::Any => Metric::Pushes,
@@ -78,29 +43,10 @@ impl Config {
         }
     }
 
-    /// Bounds and finders need a start that is no goal, and a prover that counts what they do.
+    /// Heuristics and finders need a start that is no goal, and a prover that counts what they do.
     pub(crate) fn has_schedule(&self, level: &Level) -> bool {
         let puzzle = self.puzzle(level);
         self.rounds && self.ranking().is_none() && self.bounds_objective() && !puzzle.must_push
-    }
-
-    /// What the memory plan may divide of `bytes`. A schedule keeps a quarter for its own tables.
-    pub(crate) fn planned_memory(&self, level: &Level, bytes: u64) -> u64 {
-        if self.has_schedule(level) {
-            bytes / 4 * 3
-        } else {
-            bytes
-        }
-    }
-
-    pub(crate) fn bound_rules(&self) -> BoundRules {
-        BoundRules {
-            matching: self.matching,
-            frozen_walls: self.frozen_walls,
-            penalties: self.penalties,
-            corral_deadlocks: self.corral_deadlocks,
-            corral_penalties: self.corral_penalties,
-        }
     }
 
     /// Whether the prover may keep only some of the optimal solutions.
@@ -135,28 +81,12 @@ impl Config {
         }
     }
 
-    /// The one side that may grow, if not both.
-    pub(crate) fn only_side(&self) -> Option<Side> {
-        match self.direction {
-            Sides::Both => None,
-            Sides::Forward => Some(Side::Forward),
-            Sides::Backward => Some(Side::Backward),
-        }
-    }
-
     /// `None` for the layered prover.
     pub(crate) fn ranking(&self) -> Option<Ranking> {
         match self.order {
             SearchOrder::Layered => None,
             SearchOrder::AStar => Some(Ranking::AStar),
             SearchOrder::Greedy => Some(Ranking::Greedy),
-        }
-    }
-
-    pub(crate) fn distance(&self) -> Distance {
-        match self.estimate {
-            Estimate::Manhattan => Distance::Manhattan,
-            Estimate::Auto | Estimate::NearestGoal => Distance::LoneBox,
         }
     }
 

@@ -1,0 +1,84 @@
+//! What the heuristics and the finders know of a level, whatever the state.
+
+mod assignment;
+mod distances;
+mod dual_values;
+#[cfg(test)]
+mod tests;
+mod wide_board;
+
+use std::sync::Arc;
+
+pub use assignment::Assignment;
+use assignment::MAX_BOXES;
+pub use distances::{Distances, Places};
+pub use dual_values::DualValues;
+pub use wide_board::{CellSet, WideBoard};
+
+use crate::board::{Board, Cell, Position, Side};
+use crate::pruning::BoxMoves;
+
+/// Larger levels get no heuristics: the tables grow with the square of the floor.
+const MAX_CELLS: usize = 512;
+
+/// For the moves of one side.
+pub struct Geometry {
+    pub board: Arc<Board>,
+    pub side: Side,
+    pub wide: WideBoard,
+    pub places: Places,
+    pub distances: Distances,
+    pub duals: DualValues,
+}
+
+impl Geometry {
+    /// `None` if the level is too large.
+    pub fn new(board: &Arc<Board>, moves: &BoxMoves, side: Side) -> Option<Arc<Self>> {
+        if board.cell_count() > MAX_CELLS || board.goals.len() > MAX_BOXES {
+            return None;
+        }
+        let wide = WideBoard::new(board, moves, side)?;
+        let places = Places::new(board);
+        let distances = Distances::new(board, &places, side, &[]);
+        let boxes = board.source(side).to_vec();
+        let regions = wide.regions(wide.floor ^ wide.set(&boxes));
+        let (_, roomiest) = regions.max_by_key(|(region, _)| region.len())?;
+        let sources = Position {
+            boxes,
+            player: if side == Side::Forward {
+                board.start.player
+            } else {
+                roomiest
+            },
+        };
+        let mut assignment = Assignment::new(board);
+        assignment.cost(board, &places, &distances, &sources, true);
+        let duals = DualValues::new(&distances, assignment.target_values());
+        Some(Arc::new(Self {
+            board: Arc::clone(board),
+            side,
+            wide,
+            places,
+            distances,
+            duals,
+        }))
+    }
+
+    /// The cells that a finder's next move may end on: a PI-corral, or else all the floor.
+    pub fn area_to_open(&self, position: &Position) -> CellSet {
+        let (wide, boxes) = (&self.wide, self.wide.set(&position.boxes));
+        if self.side == Side::Backward || self.board.classes.len() > 1 {
+            return wide.floor;
+        }
+        let region = wide.region(wide.floor ^ boxes, position.player);
+        wide.corrals().area_to_open(boxes, region)
+    }
+
+    /// How many of `pushes` bring a box no nearer. Each pair is its cell and the player's.
+    pub fn waste(&self, from: (Cell, Cell), to: (Cell, Cell), pushes: u32) -> u32 {
+        let cost = |(cell, player)| self.duals.alone(self.places.of(cell, player));
+        cost(from)
+            .zip(cost(to))
+            .map_or(u32::MAX, |(from, to)| (pushes + to).saturating_sub(from))
+    }
+}
