@@ -194,7 +194,7 @@ fn a_newer_format_is_refused_with_both_versions() {
     for line in ["resume job --repair", PLAIN_JOB] {
         let refused = sandbox.run(line).expect(1);
         refused.says("has format 999");
-        refused.says("up to format 1");
+        refused.says("up to format 2");
         assert!(sandbox.files("job") == before);
     }
 }

@@ -122,7 +122,7 @@ fn a_search_for_the_fewest_moves_has_a_solution_long_before_its_proof() {
 
 #[test]
 fn stored_jobs_in_rounds_and_in_turns_go_on_from_their_tables() {
-    for sample in ["format-1-in-rounds", "format-1-in-turns"] {
+    for sample in ["format-1-in-rounds", "format-1-in-turns", "format-2"] {
         let sandbox = Sandbox::new();
         sandbox.copy_fixture(sample, "job");
         let before = sandbox.run("status job --check --json").expect(0);

@@ -200,14 +200,14 @@ fn all_damage_is_named_and_a_repair_clears_it() {
 #[test]
 fn other_folders_and_newer_formats_are_refused() {
     let (sandbox, _) = finished();
-    let manifest = format!("sokodeep 2 {:08x}\n{{}}", crc32fast::hash(b"2{}"));
+    let manifest = format!("sokodeep 3 {:08x}\n{{}}", crc32fast::hash(b"3{}"));
     for name in ["job/manifest", "job/manifest.copy"] {
         fs::write(sandbox.path(name), &manifest).unwrap();
     }
     for (folder, cause) in [
         (
             "job",
-            "format 2, and this version of sokodeep reads only up to format 1",
+            "format 3, and this version of sokodeep reads only up to format 2",
         ),
         (".", "there is no job here"),
         ("nowhere", "there is no job here"),

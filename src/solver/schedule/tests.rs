@@ -47,14 +47,14 @@ pub fn random_config(rng: &mut Rng) -> Config {
 }
 
 #[derive(Debug, PartialEq)]
-struct Run {
+struct Trace {
     outcome: Outcome,
     expanded: u64,
     rounds: Vec<RoundRecord>,
 }
 
 /// Pauses as often as it can, and holds the lower bound against `fewest` at each pause.
-fn run(level: &Level, config: &Config, plan: MemoryPlan, fewest: Option<u64>) -> Run {
+fn run(level: &Level, config: &Config, plan: MemoryPlan, fewest: Option<u64>) -> Trace {
     let scratch = ScratchStore::new(plan, u64::MAX);
     let mut attempt = Attempt::new(level, config, Arc::clone(&scratch.store), Arc::default());
     let context = || format!("{config:?}\n{}", level.rows().join("\n"));
@@ -86,7 +86,7 @@ fn run(level: &Level, config: &Config, plan: MemoryPlan, fewest: Option<u64>) ->
         "{}",
         context()
     );
-    Run {
+    Trace {
         outcome,
         expanded: attempt.statistics.expanded(),
         rounds: attempt.statistics.take_rounds(),
@@ -104,7 +104,7 @@ fn random_settings_agree_with_brute_force() {
     {
         for _ in 0..6 {
             let config = random_config(&mut rng);
-            let Run { rounds, .. } = run(level, &config, roomy_plan(1), *fewest_pushes);
+            let Trace { rounds, .. } = run(level, &config, roomy_plan(1), *fewest_pushes);
             several_rounds += usize::from(rounds.len() > 1);
             with_patterns += usize::from(rounds.iter().any(|round| round.pattern_boxes > 1));
             let is_short_of_it = rounds
