@@ -10,6 +10,7 @@ use super::error::{Fatal, FormatError};
 use super::head::Head;
 use super::kind::Format;
 use super::lines::{Lines, Source};
+use super::scan::Dialect;
 use super::{MAX_FILE_BYTES, foreign, lab, slc, sok};
 
 /// The entries of an XSB, SOK, SLC or LAB file, in order. Only one is in memory at a time.
@@ -32,6 +33,7 @@ pub struct Collection {
     /// From then until the end or an error.
     entries: Option<Entries>,
     encoding: Option<Encoding>,
+    has_rules: bool,
     level_budget: u64,
 }
 
@@ -59,6 +61,7 @@ impl Collection {
             unread: Some(Box::new(reader)),
             entries: None,
             encoding: None,
+            has_rules: true,
             level_budget: u64::MAX,
         }
     }
@@ -66,6 +69,11 @@ impl Collection {
     /// Without an encoding, it is guessed.
     pub(crate) fn in_encoding(self, encoding: Option<Encoding>) -> Self {
         Self { encoding, ..self }
+    }
+
+    /// Without rules, two boards that only a line of dashes parts are one invalid level.
+    pub(crate) fn with_rules(self, has_rules: bool) -> Self {
+        Self { has_rules, ..self }
     }
 
     /// Fails if one of the first `count` levels is more than `bytes` of text, and holds no more
@@ -88,13 +96,16 @@ impl Collection {
         let head = Head::read(&mut source, self.encoding)?;
         foreign::check_signature(&head.bytes)?;
         let (format, name) = (head.format(), self.name.clone());
-        let is_quoted = head.is_quoted();
+        let dialect = Dialect {
+            is_quoted: head.is_quoted(),
+            has_rules: self.has_rules,
+        };
         let declared = slc::declared_encoding(&head.lines);
         let text = Decoder::new(Cursor::new(head.bytes).chain(source), self.encoding);
         let mut lines = Lines::new(text.declared_as(declared.as_deref().unwrap_or_default()));
         lines.level_budget = self.level_budget;
         let mut entries: Entries = match format {
-            Format::Xsb | Format::Sok => Box::new(sok::Reader::new(name, lines, is_quoted)),
+            Format::Xsb | Format::Sok => Box::new(sok::Reader::new(name, lines, dialect)),
             Format::Slc => Box::new(slc::Reader::new(name, lines, declared)),
             Format::Lab => Box::new(std::iter::once(lab::read(&name, lines))),
         };

@@ -30,18 +30,25 @@ pub(super) enum Item {
     Other(Line),
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    /// The file is quoted from an e-mail.
+    pub is_quoted: bool,
+    /// A rule of dashes between two players parts their boards.
+    pub has_rules: bool,
+}
+
 pub(super) struct Scanner {
     lines: Lines,
-    /// The file is quoted from an e-mail.
-    is_quoted: bool,
+    dialect: Dialect,
     ahead: VecDeque<Line>,
 }
 
 impl Scanner {
-    pub fn new(lines: Lines, is_quoted: bool) -> Self {
+    pub fn new(lines: Lines, dialect: Dialect) -> Self {
         Self {
             lines,
-            is_quoted,
+            dialect,
             ahead: VecDeque::new(),
         }
     }
@@ -66,7 +73,7 @@ impl Scanner {
             let Some(mut text) = self.lines.next_line()? else {
                 return Ok(None);
             };
-            if self.is_quoted {
+            if self.dialect.is_quoted {
                 text = unquoted(&text).to_owned();
             }
             let (number, shape) = (self.lines.number, Shape::of(&text));
@@ -141,7 +148,8 @@ impl Scanner {
     fn fragment_at(&mut self, start: usize) -> Result<Range<usize>, Fatal> {
         let (mut end, mut player) = (start, None);
         while self.peek(end)?.is_some_and(Line::may_be_row) {
-            if holds_player(&self.ahead[end])
+            if self.dialect.has_rules
+                && holds_player(&self.ahead[end])
                 && let Some(above) = player.replace(end)
             {
                 let rules = (above..end).filter(|&index| is_rule(&self.ahead[index]));

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::entry::Entry;
 use super::error::Fatal;
 use super::lines::Lines;
-use super::scan::{Board, Item, Scanner};
+use super::scan::{Board, Dialect, Item, Scanner};
 use super::shape::{Line, Shape};
 use super::title::{self, Heading, Previous};
 use super::{MAX_ITEM_LINES, notes};
@@ -35,10 +35,10 @@ struct Gap {
 }
 
 impl Reader {
-    pub fn new(name: String, lines: Lines, is_quoted: bool) -> Self {
+    pub fn new(name: String, lines: Lines, dialect: Dialect) -> Self {
         Self {
             name,
-            scanner: Scanner::new(lines, is_quoted),
+            scanner: Scanner::new(lines, dialect),
             state: State::Start,
             inherited: Vec::new(),
         }

@@ -80,7 +80,7 @@ impl Job {
                     stored.read_in(source.encoding);
                     source.encoding = stored.opened.source.encoding;
                 }
-                stored.check_same_levels(&source)?;
+                stored.check_same_levels(&mut source)?;
                 return Ok(Self {
                     given: Some(source),
                     ..stored.resume(selection, config)?
@@ -125,7 +125,7 @@ impl Job {
     /// A job whose folder is made only when it is needed, and stays only if the run is interrupted.
     /// It goes on from a job that is there already. The caller sees to it that nobody else starts one.
     pub fn start_until_finished(
-        source: Source,
+        mut source: Source,
         config: Config,
         folder: &Path,
         repair: bool,
@@ -133,7 +133,7 @@ impl Job {
         let keeping = Keeping::IfInterrupted;
         if Claim::finds_job(folder)? {
             let stored = Stored::open(folder, repair)?;
-            stored.check_same_levels(&source)?;
+            stored.check_same_levels(&mut source)?;
             return Ok(Self {
                 keeping,
                 ..stored.resume(None, config)?
@@ -247,9 +247,11 @@ impl Stored {
         given.length == levels.length && given.copy(|_| Ok(())).ok() == Some(levels.checksum)
     }
 
-    /// Titles and notes may have changed; boards and their order may not.
-    fn check_same_levels(&self, given: &Source) -> Result<()> {
+    /// Titles and notes may have changed; boards and their order may not. From then on, `given`
+    /// numbers its levels as the job does.
+    fn check_same_levels(&self, given: &mut Source) -> Result<()> {
         let levels = &self.opened.manifest.levels;
+        given.has_rules = levels.has_rules;
         if self.has_copy_of(given) {
             return Ok(());
         }

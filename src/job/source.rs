@@ -31,6 +31,8 @@ pub struct Source {
     pub length: u64,
     /// As the user named it. Without one, it is guessed.
     pub encoding: Option<Encoding>,
+    /// False in a job of format 1, whose levels keep the numbers that they had then.
+    pub has_rules: bool,
     content: Content,
     orders: Orders,
 }
@@ -82,6 +84,7 @@ impl Source {
             name,
             length,
             encoding: None,
+            has_rules: true,
             content,
             orders: Orders::default(),
         })
@@ -100,7 +103,9 @@ impl Source {
     }
 
     fn collection(&self) -> Collection {
-        Collection::from_reader(self.name.clone(), self.reader()).in_encoding(self.encoding)
+        Collection::from_reader(self.name.clone(), self.reader())
+            .in_encoding(self.encoding)
+            .with_rules(self.has_rules)
     }
 
     fn reader(&self) -> Reader {

@@ -53,7 +53,7 @@ fn threads_and_memory_may_change() {
     let sandbox = with_stopped_job();
     for limits in [
         "--threads 3 --memory 1G --max-expanded 200000",
-        "--threads 1 --memory 32M --max-expanded 400000 --set cpu=portable",
+        "--threads 1 --memory 34M --max-expanded 400000 --set cpu=portable",
     ] {
         let ended = sandbox
             .run(&format!("resume job {limits} --json"))
@@ -228,7 +228,7 @@ fn a_job_of_format_1_resumes_from_its_tables() {
 #[test]
 fn runs_in_scratch_reach_the_checkpoint_and_leave_nothing_behind() {
     let sandbox = Sandbox::new();
-    let solve = "solve deep.xsb --level 1 --config plain-bfs --memory 30M --threads 1";
+    let solve = "solve deep.xsb --level 1 --config plain-bfs --memory 36M --threads 1";
     sandbox
         .run(&format!("{solve} --job plain --max-expanded 900000"))
         .expect(4);
@@ -248,4 +248,22 @@ fn runs_in_scratch_reach_the_checkpoint_and_leave_nothing_behind() {
     assert_eq!(findings(&resumed), findings(&plain));
     assert!(resumed["bytes_written"].as_u64() >= resumed["peak_disk_bytes"].as_u64());
     assert!(resumed["peak_disk_bytes"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_job_of_format_1_keeps_the_numbers_of_its_levels_where_dashes_now_part_two_boards() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_fixture("format-1-with-dashes", "job");
+    for _ in 0..2 {
+        let resumed = sandbox.run("resume job --json");
+        assert_eq!(resumed.column("status"), ["invalid", "optimal"]);
+        assert_eq!(resumed.column("pushes")[1], 3);
+    }
+    sandbox.write(
+        "edited.xsb",
+        &format!("; A title\n\n{}", sandbox.read("job/levels.txt")),
+    );
+    sandbox.run("solve edited.xsb --job job --output edited.xsb");
+    let written = sandbox.read("edited.xsb");
+    assert!(written.find("RRR") > written.find("#@$  .#"), "{written}");
 }

@@ -23,6 +23,13 @@ pub struct LevelsFile {
     /// As the user named it. Without one, it is guessed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoding: Option<Encoding>,
+    /// A line of dashes parts two boards. In a job that began in format 1 it does not.
+    #[serde(default = "yes")]
+    pub has_rules: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,8 +62,9 @@ impl Manifest {
     /// The manifest, and what is wrong with one of its two copies.
     pub fn read(job: &Path) -> Result<(Self, Option<StoreError>)> {
         let (sealed, flaw) = sealed::read(job, layout::MANIFEST)?;
-        let manifest = serde_json::from_slice(&sealed.body)
+        let mut manifest: Self = serde_json::from_slice(&sealed.body)
             .map_err(|why| StoreError::damaged(&job.join(layout::MANIFEST), why))?;
+        manifest.levels.has_rules &= sealed.format > 1;
         Ok((manifest, flaw))
     }
 

@@ -84,6 +84,7 @@ impl JobFolder {
                 length: source.length,
                 checksum: 0,
                 encoding: source.encoding,
+                has_rules: source.has_rules,
             }),
             written: None,
             journal: Journal::default(),

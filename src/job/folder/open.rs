@@ -191,6 +191,7 @@ pub fn read_levels(job: &Path, expected: &LevelsFile) -> Result<(Source, Option<
             ));
         }
         source.name.clone_from(&expected.name);
+        source.has_rules = expected.has_rules;
         Ok(source.in_encoding(expected.encoding))
     };
     let [first, copy] = layout::mirrored(job, layout::LEVELS);
