@@ -81,7 +81,7 @@ fn the_work_limit_repeats_exactly_on_any_threads_and_memory() {
     assert_eq!(expected[1], 200_001);
     for machine in [
         "--threads 3 --memory 1G",
-        "--threads 1 --memory 30M",
+        "--threads 1 --memory 34M",
         "--threads 2 --memory 48M --set cpu=portable",
     ] {
         assert_eq!(work(machine), expected, "{machine}");
@@ -137,7 +137,7 @@ fn the_disk_limit_caps_the_tables() {
     let sandbox = Sandbox::new();
     let (run, usage) = solve(
         &sandbox,
-        "deep.xsb --config plain-bfs --level 1 --memory 30M --disk 1M",
+        "deep.xsb --config plain-bfs --level 1 --memory 34M --disk 1M",
     );
     assert!(stopped_by(&run, "disk")["lower_bound"].as_u64() > Some(10));
     assert!((1..=MIB).contains(&usage.cache_bytes), "{usage:?}");
@@ -152,7 +152,7 @@ fn a_stop_gives_a_true_bound_and_never_says_unsolvable() {
             ("--max-expanded 1", "work"),
             ("--max-expanded 5000", "work"),
             ("--time-limit 0.000001s", "time"),
-            ("--memory 30M --disk 1K", "disk"),
+            ("--memory 34M --disk 1K", "disk"),
         ] {
             let line = format!(
                 "solve showcase.xsb --config plain-bfs --json --set direction={direction} {limits}"
@@ -178,7 +178,7 @@ fn a_small_level_touches_no_disk() {
 fn a_search_has_more_table_files_than_it_may_open() {
     const OPEN_FILES: usize = 20;
     let sandbox = Sandbox::new();
-    let line = "solve showcase.xsb --config plain-bfs --json --memory 30M";
+    let line = "solve showcase.xsb --config plain-bfs --json --memory 34M";
     let command = sandbox.command_after(&format!("ulimit -n {OPEN_FILES}"), line);
     let (run, usage) = measure(&sandbox, command);
     assert_eq!(run.only()["pushes"], SHOWCASE_PUSHES, "{}", run.stderr);
@@ -223,7 +223,7 @@ fn a_limit_on_the_address_space_lowers_threads_and_memory() {
 #[test]
 fn a_resume_under_too_low_a_limit_keeps_its_layers() {
     let sandbox = Sandbox::new();
-    let solve = "solve hard.xsb --json --job job --set finder-share=0";
+    let solve = "solve hard.xsb --json --job job --set finder-share=0 --set relaxation=false";
     sandbox.run(&format!(
         "{solve} --set patience=1000000000 --max-expanded 140000"
     ));
@@ -248,4 +248,18 @@ fn a_solution_that_is_too_long_for_the_memory_is_refused_and_a_shorter_one_fits(
             assert!(usage.resident_bytes <= 64 * MIB, "{usage:?}");
         }
     }
+}
+
+#[test]
+fn a_resumed_round_that_meets_a_limit_is_not_started_again() {
+    let sandbox = Sandbox::new();
+    let settings =
+        "--set patience=0 --set finder-share=0 --set pattern-boxes=2 --set relaxation=false";
+    sandbox.run(&format!(
+        "solve hard.xsb --job job --threads 1 {settings} --max-expanded 30000"
+    ));
+    let run = sandbox.run("resume job --json --max-expanded 300000 --disk 260k");
+    assert_eq!(run.only()["stop"], "disk");
+    let round = &sandbox.open_record("job", 1).unwrap()["open_round"];
+    assert!(round["expanded"].as_u64() >= Some(30_000), "{round}");
 }

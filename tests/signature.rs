@@ -9,19 +9,19 @@ use sokodeep::{Collection, Config, Level, Size};
 /// solution's pushes and moves.
 const SIGNATURES: [(&str, &str, [u64; 5]); 8] = [
     ("showcase 1", "", [979_482, 1_004_890, 119, 119, 591]),
-    ("showcase 1", "patience=0", [184, 219, 119, 119, 361]),
+    ("showcase 1", "patience=0", [277, 315, 119, 119, 353]),
     ("deep 1", "", [155_018, 8397, 125, 125, 531]),
-    ("deep 3", "patience=0", [11_586, 13_039, 112, 112, 573]),
+    ("deep 3", "patience=0", [3983, 4303, 112, 112, 573]),
     ("deep 2", "objective=any", [150_000, 0, 118, 118, 488]),
     (
         "deep 1",
         "patience=0 beam-share=100",
-        [12_979, 15_220, 125, 125, 936],
+        [6924, 4855, 125, 125, 936],
     ),
     (
         "deep 3",
         "patience=0 finder-share=0 max-expanded=30000",
-        [30_000, 39_777, 112, 0, 0],
+        [30_000, 39_329, 112, 0, 0],
     ),
     (
         "deep 2",
@@ -64,4 +64,13 @@ fn signature(name: &str, settings: &str) -> [u64; 5] {
 fn the_solver_does_exactly_this_work() {
     let found = SIGNATURES.map(|(name, settings, _)| (name, settings, signature(name, settings)));
     assert_eq!(found, SIGNATURES);
+}
+
+#[test]
+fn the_portable_code_does_the_same() {
+    let (name, settings, expected) = SIGNATURES[3];
+    assert_eq!(
+        signature(name, &format!("{settings} cpu=portable")),
+        expected
+    );
 }

@@ -115,6 +115,38 @@ impl<const N: usize> Bits<N> {
         })
     }
 
+    /// The set of that bit alone.
+    #[inline(always)]
+    pub fn lowest_alone(&self) -> Self {
+        let first = self.filled_words().trailing_zeros() as usize;
+        each_word!(index => self.0[index] & self.0[index].wrapping_neg() & u64::from(index == first).wrapping_neg())
+    }
+
+    /// A bit for each word that is not zero.
+    #[inline(always)]
+    pub fn filled_words(&self) -> u32 {
+        (0..N).fold(0, |filled, index| {
+            filled | u32::from(self.0[index] != 0) << index
+        })
+    }
+
+    /// The set's bits, from the lowest.
+    #[inline(always)]
+    pub fn ones(self) -> impl Iterator<Item = usize> {
+        let (mut words, mut filled) = (self.0, self.filled_words());
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let index = filled.trailing_zeros() as usize;
+                let word = words.get_mut(index)?;
+                let bit = word.trailing_zeros() as usize;
+                *word &= *word - 1;
+                filled ^= u32::from(*word == 0) << index;
+                Some(index * 64 + bit)
+            },
+        )
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()

@@ -3,6 +3,7 @@
 mod bitboard;
 mod cuts;
 mod enclosure;
+mod instructions;
 mod lanes;
 mod packing;
 mod route;
@@ -11,14 +12,17 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 mod walker;
+mod window;
 
 pub use bitboard::{Bits, Layout};
 pub use cuts::{Cuts, Parts, SidesOfBox, Weight};
+pub use instructions::Instructions;
 pub use lanes::{LANES, Lanes, PortableLanes, Word};
 pub use packing::Packing;
 pub use route::Push;
 pub use side::{PerSide, Shift, Side, UNREACHABLE};
 pub use walker::Walker;
+pub use window::Window;
 
 use std::ops::Range;
 
@@ -44,6 +48,8 @@ pub struct Board {
     transposed: bool,
     /// `None` if the level is too large for bitboards. Else cells are numbered in its bit order.
     pub layout: Option<Layout>,
+    /// For its heuristics and its rules.
+    pub instructions: Instructions,
     pub start: Position,
     pub goals: Vec<Cell>,
     /// The indexes of the boxes, and of the goals, that share each number. One class if there
@@ -98,6 +104,7 @@ impl Board {
             neighbours: order.iter().map(|&index| around(floor[index])).collect(),
             transposed,
             layout,
+            instructions: Instructions::fastest(),
             start: Position {
                 boxes,
                 player: cell(&level.player()),

@@ -264,3 +264,39 @@ fn a_push_that_cannot_be_made_has_no_route() {
         assert_eq!(board.route(pushes), None, "{pushes:?}");
     }
 }
+
+fn floods_agree<const N: usize>(rng: &mut Rng) {
+    let stride = rng.u32(3..=32);
+    let rows = (0..65 / stride).map(|row| ((1 << (stride - 1)) - 1) << (row * stride));
+    let floor = Bits([rows.fold(0, |floor, row: u64| floor | row); N]);
+    let free = floor
+        & Bits(std::array::from_fn(|_| {
+            rng.u64(..) | rng.u64(..) & rng.u64(..)
+        }));
+    for spot in free.ones().step_by(7) {
+        let seed = Bits::from_iter([spot]);
+        assert_eq!(
+            Instructions::fastest().flood(seed, free, stride),
+            seed.flood(free, stride)
+        );
+    }
+    if !free.is_empty() {
+        assert_eq!(free.lowest_alone(), Bits::from_iter([free.lowest()]));
+    }
+}
+
+#[test]
+fn the_fastest_flood_fill_agrees_with_its_portable_twin() {
+    let mut rng = Rng::with_seed(9);
+    for _ in 0..200 {
+        for agree in [
+            floods_agree::<2>,
+            floods_agree::<3>,
+            floods_agree::<4>,
+            floods_agree::<6>,
+            floods_agree::<8>,
+        ] {
+            agree(&mut rng);
+        }
+    }
+}

@@ -126,6 +126,12 @@ options! {
     /// Where a box must go on through a corridor, try only that push. Forward only.
     tunnels: bool = true, KeyOnly, ShapesSearch;
 
+    /// Bound by relaxed searches, in which a box vanishes once it has a free way out.
+    relaxation: bool = true, KeyOnly, KeepsTables;
+
+    /// In a relaxed search, learn which boxes each proof needs. Off, it goes on layers at once.
+    cores: bool = true, KeyOnly, KeepsTables;
+
     /// The most states that the plain search expands before the rounds begin.
     patience: u64 = 6_000_000, KeyOnly, KeepsTables;
 
@@ -142,11 +148,15 @@ options! {
     /// The optimizers' share of the searching, in percent, up to 99. At 0 there are none.
     optimizer_share: u64 = 25, KeyOnly, KeepsTables, check_partial_share;
 
+    /// The relaxation's part of the proving, in percent, up to 99. It has a third as much while the
+    /// prover's bound is the better one.
+    relaxation_share: u64 = 75, KeyOnly, KeepsTables, check_partial_share;
+
     /// The most of the work that may go into building patterns, in percent.
     table_share: u64 = 35, KeyOnly, KeepsTables, check_share;
 
-    /// Which instructions the kernels use: `portable` switches off BMI2 and AVX2. The results are
-    /// the same.
+    /// Which instructions the kernels use: `portable` switches off BMI2, AVX2 and AVX-512. The
+    /// results are the same.
     cpu: Cpu = Cpu::Auto, KeyOnly, KeepsTables;
 }
 
@@ -225,7 +235,7 @@ choices! {
     Cpu {
         /// The fastest that this processor has.
         Auto = "auto",
-        /// Neither BMI2 nor AVX2.
+        /// None of BMI2, AVX2 and AVX-512.
         Portable = "portable",
     }
 }

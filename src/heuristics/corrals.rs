@@ -1,11 +1,10 @@
 //! What it costs to open a corral, learned by a small search when the corral is first met.
 //!
 //! Take the boxes in and around a corral, and remove all others. An A* search then pushes those
-//! boxes alone. A box that no longer borders on a shut area leaves the search, at what it would
-//! cost alone under the [dual values](super::geometry::DualValues). If no way is left for all to
-//! leave or to reach goals, the state is dead. Else the least f-value on the open list is a lower
-//! bound on the group's cost, also when the search is cut short. What that is beyond the boxes
-//! alone is a penalty, which adds up with the patterns that share no box with it.
+//! boxes alone, at their [reduced costs](super::geometry::Costs). A box that no longer borders on a
+//! shut area leaves the search. If no way is left for all to leave or to reach goals, the state is
+//! dead. Else the least f-value on the open list is a penalty, also when the search is cut short,
+//! and it adds up with the patterns that share no box with it.
 //!
 //! Admissible: taking boxes away never makes a level harder. A penalty depends on its corral
 //! alone, so the cache never changes a result.
@@ -17,11 +16,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::geometry::{CellSet, Geometry, WideBoard};
+use super::geometry::{CellSet, Geometry, WideBoard, WideState};
 use super::patterns::{PatternDatabase, Penalties, SharedPatterns};
 use super::{Evaluator, Heuristic, Setup};
 use crate::board::{Cell, Position, Side, WALL};
-use crate::level::Direction;
 
 const MAX_BOXES: usize = 9;
 /// Smaller groups are left to the patterns.
@@ -38,13 +36,14 @@ struct Group {
 }
 
 impl Group {
-    /// `None` if there are too many.
-    fn of(wide: &WideBoard, boxes: CellSet, player: Cell) -> Option<Self> {
+    #[inline(always)]
+    fn of(wide: &WideBoard, boxes: CellSet, player: Cell) -> Self {
         let mut cells = [WALL; MAX_BOXES];
-        for (index, cell) in wide.cells_of(boxes).enumerate() {
-            *cells.get_mut(index)? = cell;
-        }
-        Some(Self { cells, player })
+        cells
+            .iter_mut()
+            .zip(wide.cells_of(boxes))
+            .for_each(|(slot, cell)| *slot = cell);
+        Self { cells, player }
     }
 
     fn boxes(&self) -> &[Cell] {
@@ -53,12 +52,14 @@ impl Group {
 }
 
 struct Corrals {
+    geometry: Arc<Geometry>,
     patterns: SharedPatterns,
     adds_penalties: bool,
 }
 
 pub fn heuristic(setup: &Setup) -> Option<Box<dyn Heuristic>> {
     let corrals = Corrals {
+        geometry: Arc::clone(&setup.geometry.forward),
         patterns: setup.patterns.clone(),
         adds_penalties: setup.config.corral_penalties,
     };
@@ -74,111 +75,129 @@ impl Heuristic for Corrals {
     }
 
     fn evaluator(&self, side: Side, cache_bytes: usize) -> Option<Box<dyn Evaluator>> {
-        let evaluator =
-            CorralEvaluator::new(self.patterns.of(side), self.adds_penalties, cache_bytes);
+        let evaluator = CorralEvaluator {
+            geometry: Arc::clone(&self.geometry),
+            adds_penalties: self.adds_penalties,
+            corrals: CorralPenalties::new(self.patterns.of(side), cache_bytes),
+        };
         // Pulls open a corral from outside at once, so there is nothing to learn of them.
         (side == Side::Forward).then(|| Box::new(evaluator) as _)
     }
 }
 
 #[derive(Clone)]
-pub struct CorralEvaluator {
-    patterns: Arc<PatternDatabase>,
+struct CorralEvaluator {
+    geometry: Arc<Geometry>,
     /// Without this, corrals only tell deadlocks.
     adds_penalties: bool,
-    cache: CorralCache,
-    penalties: Penalties,
-}
-
-impl CorralEvaluator {
-    pub fn new(patterns: Arc<PatternDatabase>, adds_penalties: bool, cache_bytes: usize) -> Self {
-        Self {
-            patterns,
-            adds_penalties,
-            cache: CorralCache {
-                learned: FxHashMap::default(),
-                max_learned: cache_bytes / BYTES_PER_CORRAL,
-                search: Opening::default(),
-                found: Vec::new(),
-            },
-            penalties: Penalties::default(),
-        }
-    }
+    corrals: CorralPenalties,
 }
 
 impl Evaluator for CorralEvaluator {
     fn evaluate(&mut self, position: &Position, _: u32) -> Option<u32> {
-        let corrals = self.cache.corrals_of(&self.patterns, position)?;
-        // Without a corral's penalty, the sum below is the patterns' own value.
-        if corrals.is_empty() || !self.adds_penalties {
+        let Geometry { duals, places, .. } = &*self.geometry;
+        // Without a corral's penalty, the sum is the patterns' own value.
+        if !self.corrals.find(position)? || !self.adds_penalties {
             return Some(0);
         }
-        self.patterns
-            .find(&position.boxes, position.player, &mut self.penalties)?;
-        for (group, penalty) in corrals {
-            self.patterns
-                .add_group(group.boxes(), *penalty, &mut self.penalties);
-        }
-        let Geometry { duals, places, .. } = &*self.patterns.geometry;
-        duals.bound(places, position, self.penalties.best())
+        duals.bound(
+            places,
+            position,
+            self.corrals
+                .with_patterns(&position.boxes, position.player)?,
+        )
     }
 }
 
+/// Learns the corrals of states, which may have any subset of the boxes.
 #[derive(Clone)]
-struct CorralCache {
+pub struct CorralPenalties {
+    patterns: Arc<PatternDatabase>,
     /// Each corral's penalty; `None` if it is dead.
     learned: FxHashMap<Group, Option<u8>>,
     max_learned: usize,
     search: Opening,
+    /// The last state's corrals that have a penalty, with no box in two of them.
     found: Vec<(Group, u8)>,
+    penalties: Penalties,
 }
 
-impl CorralCache {
-    /// The corrals that have a penalty, with no box in two of them. `None` if one is dead.
-    fn corrals_of(
-        &mut self,
-        patterns: &PatternDatabase,
-        position: &Position,
-    ) -> Option<&[(Group, u8)]> {
+impl CorralPenalties {
+    pub fn new(patterns: Arc<PatternDatabase>, cache_bytes: usize) -> Self {
+        Self {
+            patterns,
+            learned: FxHashMap::default(),
+            max_learned: cache_bytes / BYTES_PER_CORRAL,
+            search: Opening::default(),
+            found: Vec::new(),
+            penalties: Penalties::default(),
+        }
+    }
+
+    /// Whether any corral of `position` has a penalty; `None` if one is dead.
+    pub fn find(&mut self, position: &Position) -> Option<bool> {
+        let instructions = self.patterns.wide.instructions;
+        instructions.run(
+            #[inline(always)]
+            || self.find_in(&self.patterns.wide.state_of(position)),
+        )
+    }
+
+    #[inline(always)]
+    fn find_in(&mut self, state: &WideState) -> Option<bool> {
         self.found.clear();
-        let wide = &patterns.geometry.wide;
-        let boxes = wide.set(&position.boxes);
-        let region = wide.region(wide.floor ^ boxes, position.player);
-        let unreached = wide.floor ^ region;
+        let WideState { boxes, region } = *state;
+        let unreached = self.patterns.wide.floor ^ region;
         let (mut left, mut charged) = (unreached ^ boxes, CellSet::EMPTY);
         while !left.is_empty() {
-            let area = wide.first_region(left);
+            let wide = &self.patterns.wide;
             // Areas and boxes that touch are taken together, or else only what is nearest.
-            let whole = wide.flood(area, unreached);
-            let fence = wide.around(area) & boxes;
-            let choices = [whole & boxes, fence | wide.around(fence) & boxes, fence];
-            let taken = choices.iter().position(|set| set.len() <= MAX_BOXES);
-            left = left & !if taken == Some(0) { whole } else { area };
-            let Some(members) = taken.map(|taken| choices[taken]) else {
+            let mut area = wide.flood(left.lowest_alone(), unreached);
+            let mut members = area & boxes;
+            if members.len() > MAX_BOXES {
+                area = wide.first_region(left);
+                let fence = wide.around(area) & boxes;
+                let wider = fence | wide.around(fence) & boxes;
+                members = if wider.len() <= MAX_BOXES {
+                    wider
+                } else {
+                    fence
+                };
+            }
+            left = left & !area;
+            if !(MIN_BOXES..=MAX_BOXES).contains(&members.len()) {
                 continue;
-            };
-            let beside = wide.cells_of(wide.around(members) & region).next();
-            let group = Group::of(wide, members, beside.unwrap_or(position.player));
-            let Some(group) = group.filter(|_| members.len() >= MIN_BOXES) else {
-                continue;
-            };
-            let penalty = self.penalty(patterns, group)?;
+            }
+            let beside = wide.around(members) & region;
+            let player = wide.first(if beside.is_empty() { &region } else { &beside });
+            let group = Group::of(wide, members, player);
+            let penalty = self.penalty(group)?;
             if penalty > 0 && !members.meets(charged) {
                 charged = charged | members;
                 self.found.push((group, penalty));
             }
         }
-        Some(&self.found)
+        Some(!self.found.is_empty())
     }
 
-    fn penalty(&mut self, patterns: &PatternDatabase, group: Group) -> Option<u8> {
+    /// The most that the corrals just found and the patterns add, with no box in two of them.
+    pub fn with_patterns(&mut self, boxes: &[Cell], player: Cell) -> Option<u32> {
+        self.patterns.find(boxes, player, &mut self.penalties)?;
+        for (group, penalty) in &self.found {
+            self.patterns
+                .add_group(group.boxes(), *penalty, &mut self.penalties);
+        }
+        Some(self.penalties.best())
+    }
+
+    fn penalty(&mut self, group: Group) -> Option<u8> {
         if let Some(&penalty) = self.learned.get(&group) {
             return penalty;
         }
         if self.learned.len() >= self.max_learned {
             self.learned.clear();
         }
-        let penalty = self.search.penalty(patterns, group);
+        let penalty = self.search.penalty(&self.patterns, group);
         self.learned.insert(group, penalty);
         penalty
     }
@@ -187,81 +206,74 @@ impl CorralCache {
 /// The search that opens one corral, with its buffers.
 #[derive(Clone, Default)]
 struct Opening {
-    /// By f-value, and of equals the one with the highest cost so far.
-    open: BinaryHeap<(Reverse<u32>, u32, Group)>,
+    /// By f-value, then by the number of boxes, then the newest. The last is an index in `nodes`.
+    open: BinaryHeap<(Reverse<(u32, usize)>, usize)>,
+    nodes: Vec<(WideState, Group, u32)>,
     min_cost: FxHashMap<Group, u32>,
     penalties: Penalties,
+    proved: u32,
 }
 
 impl Opening {
     /// `None` if the corral is dead.
     fn penalty(&mut self, patterns: &PatternDatabase, group: Group) -> Option<u8> {
-        let wide = &patterns.geometry.wide;
+        let PatternDatabase { wide, costs, .. } = patterns;
         self.open.clear();
+        self.nodes.clear();
         self.min_cost.clear();
-        let alone = cost_alone(patterns, wide.set(group.boxes()), group.player)?;
-        self.arrive(patterns, wide.set(group.boxes()), group.player, 0);
-        let (mut proved, mut expanded) = (alone, 0);
+        self.proved = 0;
+        self.arrive(
+            patterns,
+            wide.state_of_group(group.boxes(), group.player),
+            0,
+        );
+        let mut expanded = 0;
         loop {
-            let (Reverse(f_value), cost, group) = self.open.pop()?;
-            proved = proved.max(f_value);
-            let boxes = wide.set(group.boxes());
-            if expanded == MAX_EXPANDED || !boxes.meets(!wide.targets) {
-                return Some((proved - alone).min(u32::from(u8::MAX) - 1) as u8);
+            let (Reverse((f_value, _)), index) = self.open.pop()?;
+            self.proved = f_value;
+            let (state, group, cost) = self.nodes[index];
+            if expanded == MAX_EXPANDED || !state.boxes.meets(!wide.targets) {
+                return Some(f_value.min(u32::from(u8::MAX) - 1) as u8);
             }
-            if self.min_cost[&group] == cost {
-                expanded += 1;
-                self.expand(patterns, group, boxes, cost);
+            if self.min_cost[&group] < cost {
+                continue;
             }
-        }
-    }
-
-    fn expand(&mut self, patterns: &PatternDatabase, group: Group, boxes: CellSet, cost: u32) {
-        let (board, wide) = (&patterns.geometry.board, &patterns.geometry.wide);
-        let region = wide.region(wide.floor ^ boxes, group.player);
-        for &from in group.boxes() {
-            let allowed = Direction::ALL
-                .into_iter()
-                .filter(|&direction| wide.can_move(from, direction));
-            for push in allowed.filter_map(|direction| Side::Forward.shift(board, from, direction))
-            {
-                if wide.has(&region, push.stands) && !wide.has(&boxes, push.to) {
-                    self.arrive(patterns, boxes ^ wide.set(&[from, push.to]), from, cost + 1);
+            expanded += 1;
+            for step in wide.legal_moves(&state) {
+                if !wide.freezes(&wide.boxes_after(&state.boxes, step), step.shift.to) {
+                    self.arrive(
+                        patterns,
+                        wide.after(&state, step),
+                        cost + costs.of(wide.side, step),
+                    );
                 }
             }
         }
     }
 
     /// Opens the state, less the boxes that leave, unless it is dead or known as cheaply.
-    fn arrive(
-        &mut self,
-        patterns: &PatternDatabase,
-        boxes: CellSet,
-        player: Cell,
-        cost: u32,
-    ) -> Option<()> {
-        let wide = &patterns.geometry.wide;
-        if wide.frozen(boxes).meets(!wide.targets) {
-            return None;
-        }
-        let region = wide.region(wide.floor ^ boxes, player);
-        let unreached = wide.floor ^ region;
-        let staying = wide.flood(unreached ^ boxes, unreached) & boxes;
-        let cost = cost + cost_alone(patterns, boxes ^ staying, player)?;
-        let group = Group::of(wide, staying, wide.cells_of(region).next()?)?;
+    fn arrive(&mut self, patterns: &PatternDatabase, state: WideState, cost: u32) -> Option<()> {
+        let wide = &patterns.wide;
+        let unreached = wide.floor ^ state.region;
+        let shut = unreached ^ state.boxes;
+        let boxes = if shut.is_empty() {
+            shut
+        } else {
+            wide.flood(shut, unreached) & state.boxes
+        };
+        // The boxes that leave border on no shut area, so they open none.
+        let region = state.region | (state.boxes ^ boxes);
+        let group = Group::of(wide, boxes, wide.first(&region));
         match self.min_cost.entry(group) {
             Entry::Occupied(known) if *known.get() <= cost => return None,
             entry => entry.insert_entry(cost),
         };
-        let penalty = patterns.penalty(group.boxes(), player, &mut self.penalties)?;
-        let f_value = cost + cost_alone(patterns, staying, player)? + penalty;
-        self.open.push((Reverse(f_value), cost, group));
+        let f_value = cost + patterns.penalty(group.boxes(), group.player, &mut self.penalties)?;
+        self.open.push((
+            Reverse((f_value.max(self.proved), group.boxes().len())),
+            self.nodes.len(),
+        ));
+        self.nodes.push((WideState { boxes, region }, group, cost));
         Some(())
     }
-}
-
-fn cost_alone(patterns: &PatternDatabase, boxes: CellSet, player: Cell) -> Option<u32> {
-    let geometry = &patterns.geometry;
-    let cost = |cell| geometry.duals.alone(geometry.places.of(cell, player));
-    geometry.wide.cells_of(boxes).map(cost).sum()
 }

@@ -65,11 +65,24 @@ impl MatchingEvaluator {
 
 impl Evaluator for MatchingEvaluator {
     fn evaluate(&mut self, position: &Position, _: u32) -> Option<u32> {
+        let instructions = self.geometry.wide.instructions;
+        instructions.run(
+            #[inline(always)]
+            || self.cost(position),
+        )
+    }
+}
+
+impl MatchingEvaluator {
+    #[inline(always)]
+    fn cost(&mut self, position: &Position) -> Option<u32> {
         let geometry = &*self.geometry;
         let Geometry { board, places, .. } = geometry;
         let targets = board.target(geometry.side);
         let walls = if self.frozen_walls {
-            geometry.wide.frozen_targets(&position.boxes, targets)
+            geometry
+                .wide
+                .frozen_targets(geometry.wide.set(&position.boxes), targets)
         } else {
             0
         };

@@ -13,15 +13,15 @@ mod portfolio;
 #[cfg(test)]
 mod tests;
 
-pub use corrals::CorralEvaluator;
+pub use corrals::CorralPenalties;
 pub use evaluators::{EvaluatorPool, Maximum};
-#[cfg(test)]
-pub use geometry::WideBoard;
-pub use geometry::{Distances, DualValues, Geometry};
+pub use geometry::{
+    Assignment, BoxMove, CellSet, Costs, Distances, DualValues, Geometry, WideBoard, WideState,
+};
 pub use heuristic::{BuildCost, Evaluator, Heuristic};
 pub use matching::MatchingEvaluator;
 pub use nearest_target::NearestTarget;
-pub use patterns::{PatternDatabase, SharedPatterns};
+pub use patterns::{Builder, PatternDatabase, Penalties, SharedPatterns};
 pub use portfolio::{Portfolio, Setup};
 
 /// Makes a heuristic, unless the settings switch it off.

@@ -6,7 +6,7 @@ use super::{HEURISTICS, Heuristic, NearestTarget, PatternDatabase, Setup};
 use crate::board::Side;
 use crate::config::Config;
 use crate::pruning::BoxMoves;
-use crate::store::{Loader, Saver, Sections};
+use crate::store::{Loader, Sections};
 use crate::testing::graphs::{Graph, graphs};
 use crate::testing::{ScratchStore, roomy_plan};
 use crate::work::{Limits, ThreadPool};
@@ -222,19 +222,10 @@ fn saved<'a>(
     heuristics: &mut [Box<dyn Heuristic>],
     scratch: &'a ScratchStore,
 ) -> (Loader<'a>, Sections) {
-    let mut saver = Saver::new(&scratch.store);
-    let mut sections = Sections::default();
-    for heuristic in heuristics {
-        heuristic.save(&mut saver, &mut sections).unwrap();
-    }
-    let mut files = None;
-    let keep = |named| {
-        files = Some(named);
-        Ok(())
-    };
-    saver.commit(keep).unwrap();
-    (
-        Loader::new(&scratch.store, &files.unwrap()).unwrap(),
-        sections,
-    )
+    let (files, sections) = scratch.checkpoint(|saver, sections| {
+        heuristics
+            .iter_mut()
+            .try_for_each(|one| one.save(saver, sections))
+    });
+    (Loader::new(&scratch.store, &files).unwrap(), sections)
 }

@@ -270,10 +270,19 @@ impl Record {
         }
     }
 
+    /// The method behind the bound of [`Self::answer`].
+    fn method(&self) -> Option<String> {
+        if self.is_borrowed || self.assumed_bound > self.lower_bound {
+            return Some("library".into());
+        }
+        self.proved().method().map(String::from)
+    }
+
     pub fn answer(&self, outcome: Outcome) -> Answer {
         Answer {
             outcome,
             lower_bound: self.lower_bound.max(self.assumed_bound),
+            proof: self.method(),
             time: Duration::try_from_secs_f64(self.seconds).unwrap_or_default(),
             expanded: self.expanded,
             stored: self.stored,

@@ -9,25 +9,38 @@
 //!
 //! It keeps the fewest pushes but not every solution with them: one side only, and no choose-best.
 
-use crate::board::Bits;
+use crate::board::{Bits, Instructions};
 use crate::level::Direction;
 
 pub struct Corrals<const N: usize> {
     pub floor: Bits<N>,
     pub goals: Bits<N>,
+    /// The goals that must get a box: all, or none for a subset of the boxes.
+    pub to_fill: Bits<N>,
     /// For each direction, the cells from which a box is allowed to be pushed that way.
     pub movable: [Bits<N>; 4],
     pub stride: u32,
+    pub instructions: Instructions,
 }
 
 impl<const N: usize> Corrals<N> {
     /// The cells that pushes must end on: the PI-corral with the fewest, or else all the floor.
     #[inline(never)]
     pub fn area_to_open(&self, boxes: Bits<N>, region: Bits<N>) -> Bits<N> {
+        self.instructions.run(
+            #[inline(always)]
+            || self.smallest_corral(boxes, region),
+        )
+    }
+
+    #[inline(always)]
+    fn smallest_corral(&self, boxes: Bits<N>, region: Bits<N>) -> Bits<N> {
         let shut = self.floor & !boxes & !region;
         let (mut left, mut best) = (shut, (u32::MAX, self.floor));
         while !left.is_empty() {
-            let area = Bits::from_iter([left.lowest()]).flood(shut, self.stride);
+            let area = self
+                .instructions
+                .flood(left.lowest_alone(), shut, self.stride);
             left = left & !area;
             if let Some(corral) = self
                 .grow(area, boxes, region, shut)
@@ -74,13 +87,13 @@ impl<const N: usize> Corrals<N> {
                 pushes += movers.len() as u32;
             }
             let neighbours = spoilers & shut & !area;
-            if spoilers.is_empty() && (fence.meets(!self.goals) || area.meets(self.goals)) {
+            if spoilers.is_empty() && (fence.meets(!self.goals) || area.meets(self.to_fill)) {
                 return Some((pushes, area));
             }
             if neighbours.is_empty() {
                 return None;
             }
-            area = area | neighbours.flood(shut, stride);
+            area = area | self.instructions.flood(neighbours, shut, stride);
         }
     }
 }

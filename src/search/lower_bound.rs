@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Report;
+use super::relaxation::Parts;
 use crate::heuristics::Portfolio;
 
 /// No solution has fewer than [`Self::value`] of what the objective counts.
@@ -33,6 +34,8 @@ enum Evidence {
     OpenList,
     /// An earlier run proved it, and did not record how.
     EarlierRun,
+    /// The matching, and the reduced costs that relaxed searches have proved beyond it.
+    Relaxation(Parts),
 }
 
 impl LowerBound {
@@ -44,6 +47,24 @@ impl LowerBound {
     pub fn of_start(heuristics: &Portfolio) -> Option<Self> {
         let (value, name) = heuristics.value_of_start()?;
         Some(Self::new(value.into(), Evidence::Heuristic(name.into())))
+    }
+
+    /// `parity` is that of the pushes. It holds even where the bound is taken for one on moves.
+    pub fn of_relaxation(parts: &Parts, parity: Option<u64>) -> Self {
+        let bound = Self::new(parts.pushes(None), Evidence::Relaxation(parts.clone()));
+        parity.into_iter().fold(bound, Self::with_parity)
+    }
+
+    /// The name of the method that proved it; `None` if there is nothing to prove, or no record.
+    pub fn method(&self) -> Option<&str> {
+        match &self.evidence {
+            Evidence::None | Evidence::EarlierRun => None,
+            Evidence::Heuristic(name) => Some(name),
+            Evidence::Layers { .. } => Some("layers"),
+            Evidence::Round(_) => Some("round"),
+            Evidence::OpenList => Some("a-star"),
+            Evidence::Relaxation(_) => Some("relaxation"),
+        }
     }
 
     /// For a bound that was stored without its evidence.

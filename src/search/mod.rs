@@ -7,6 +7,7 @@ mod filter;
 pub mod layers;
 mod lower_bound;
 mod prover;
+pub mod relaxation;
 mod report;
 mod space;
 mod statistics;

@@ -151,6 +151,7 @@ impl Solver {
         Ok(Answer {
             outcome,
             lower_bound: report.lower_bound,
+            proof: statistics.proved().method().map(String::from),
             time: started.elapsed(),
             expanded: report.expanded(),
             stored: report.states(),

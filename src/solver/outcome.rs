@@ -88,6 +88,8 @@ pub struct Answer {
     pub outcome: Outcome,
     /// Proved: no solution has fewer of what the objective counts.
     pub lower_bound: u64,
+    /// The method that proved that bound, such as `layers`, `round` or `relaxation`.
+    pub proof: Option<String>,
     /// The time spent.
     pub time: Duration,
     /// The states whose children were made.

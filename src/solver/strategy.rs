@@ -1,5 +1,6 @@
 //! What the settings ask of the search, in the search's own terms.
 
+use crate::board::{Board, Instructions};
 use crate::config::{BestBy, Config, Cpu, Expansion, Objective, SearchOrder};
 use crate::level::Level;
 use crate::pruning::Rules;
@@ -72,6 +73,14 @@ impl Config {
         ];
         let used = rules.into_iter().filter(|&(_, is_on)| is_on);
         used.map(|(key, _)| key.into()).collect()
+    }
+
+    pub(crate) fn board(&self, level: &Level) -> Board {
+        let mut board = Board::new(level);
+        if self.cpu == Cpu::Portable {
+            board.instructions = Instructions::PORTABLE;
+        }
+        board
     }
 
     pub(crate) fn kernel(&self) -> Kernel {

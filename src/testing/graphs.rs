@@ -104,7 +104,8 @@ fn cells_of(level: &Level, board: &Board) -> BTreeMap<Square, Cell> {
 }
 
 impl Graph {
-    fn new(level: &Level, side: Side) -> Option<Self> {
+    /// `None` if the side has too many states.
+    pub fn new(level: &Level, side: Side) -> Option<Self> {
         let board = Arc::new(Board::new(level));
         let cells = cells_of(level, &board);
         let starts = pieces(level, level.boxes(), Level::box_number);

@@ -8,7 +8,9 @@ use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
 use crate::store::filesystem::{FileSystem, RealFileSystem};
-use crate::store::{self, Budget, Folder, Home, MemoryPlan, Store};
+use crate::store::{
+    self, Budget, Folder, Home, MemoryPlan, Result, SavedFiles, Saver, Sections, Store,
+};
 
 /// A small search never leaves memory.
 pub fn roomy_plan(threads: usize) -> MemoryPlan {
@@ -62,6 +64,22 @@ impl ScratchStore {
     /// A new store on the same files, as after a restart. Nothing may still use the old one.
     pub fn reopen(&mut self) {
         self.store = open(self.store.plan, self.folder.path(), &self.watched);
+    }
+
+    /// Commits what `save` puts in a checkpoint.
+    pub fn checkpoint(
+        &self,
+        save: impl FnOnce(&mut Saver, &mut Sections) -> Result<()>,
+    ) -> (SavedFiles, Sections) {
+        let (mut saver, mut sections, mut files) =
+            (Saver::new(&self.store), Sections::default(), None);
+        save(&mut saver, &mut sections).unwrap();
+        let keep = |named| {
+            files = Some(named);
+            Ok(())
+        };
+        saver.commit(keep).unwrap();
+        (files.unwrap(), sections)
     }
 
     pub fn path(&self) -> &Path {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::brute::{self, Play, Region, State};
+use super::brute::{self, BoxStep, Play, Region, State};
 use super::levels::{Sketch, random_room};
 use crate::level::{Level, Square};
 
@@ -89,6 +89,81 @@ pub fn pulled(rng: &mut Rng, rows: &[&str]) -> Level {
         ..Sketch::of(&solved)
     };
     sketch.draw().unwrap()
+}
+
+/// Two rooms with a door between them. The goals crowd one, and the boxes are pulled towards the
+/// other, so there is often a knot at each end. It can be solved.
+pub fn two_knots(rng: &mut Rng, boxes: usize) -> Level {
+    loop {
+        let (height, goal_room) = (rng.usize(3..=3 + boxes / 4), rng.usize(2..=3) + boxes / 7);
+        let width = goal_room + 1 + rng.usize(3..=4);
+        let doors = [rng.usize(..height), rng.usize(..2 * height)];
+        let squares = (0..width * height).map(|index| Square {
+            x: index % width,
+            y: index / width,
+        });
+        let is_floor = |square: &Square| {
+            if square.x == goal_room {
+                doors.contains(&square.y)
+            } else {
+                rng.u8(..10) > 0
+            }
+        };
+        let floor: Vec<_> = squares.filter(is_floor).collect();
+        let mut near: Vec<_> = floor
+            .iter()
+            .copied()
+            .filter(|square| square.x <= goal_room + 1)
+            .collect();
+        rng.shuffle(&mut near);
+        let Some((goals, [player, ..])) = near.split_at_checked(boxes) else {
+            continue;
+        };
+        let sketch = Sketch {
+            floor,
+            boxes: goals.to_vec(),
+            goals: goals.to_vec(),
+            player: *player,
+        };
+        let Some(solved) = sketch.draw().filter(|level| level.boxes().len() == boxes) else {
+            continue;
+        };
+        let mut state = State {
+            boxes: solved.boxes().to_vec(),
+            player: solved.player(),
+        };
+        let mut pulls = 0;
+        for _ in 0..8 * boxes {
+            let mut steps = Region::around(&solved, &state).box_steps(&solved, Play::Pulls);
+            rng.shuffle(&mut steps);
+            let goes_on = |step: &BoxStep| {
+                !Region::around(&solved, &step.after)
+                    .box_steps(&solved, Play::Pulls)
+                    .is_empty()
+            };
+            if let Some(step) = steps
+                .into_iter()
+                .filter(goes_on)
+                .take(2)
+                .max_by_key(|step| step.to.x)
+            {
+                (state, pulls) = (step.after, pulls + 1);
+            }
+        }
+        let pulled = Sketch {
+            boxes: state.boxes,
+            player: state.player,
+            ..Sketch::of(&solved)
+        };
+        let moved = pulled
+            .boxes
+            .iter()
+            .filter(|square| !pulled.goals.contains(square))
+            .count();
+        if pulls > 4 * boxes && 2 * moved >= boxes.min(6) {
+            return pulled.draw().expect("all lies on the floor");
+        }
+    }
 }
 
 /// Floor, goals and boxes are alike under some turns or mirrors; the player is anywhere.

@@ -26,6 +26,7 @@ mod optimize;
 mod output;
 mod play;
 mod recovery;
+mod relaxation;
 mod report;
 mod resume;
 mod rounds;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Situation;
 use crate::board::{Board, Cell, Position, Side, Walker};
-use crate::heuristics::{CorralEvaluator, Evaluator, Geometry, MatchingEvaluator, PatternDatabase};
+use crate::heuristics::{CorralPenalties, Evaluator, Geometry, MatchingEvaluator, PatternDatabase};
 use crate::level::{Level, Square};
 use crate::pruning::{BoxMoves, CellFreeze};
 
@@ -26,7 +26,7 @@ pub struct Referee {
     freeze: CellFreeze,
     /// These two are `None` on a large level. They are apart because only the first can judge
     /// some of the boxes without the others.
-    corrals: Option<CorralEvaluator>,
+    corrals: Option<CorralPenalties>,
     matching: Option<MatchingEvaluator>,
 }
 
@@ -38,7 +38,7 @@ impl Referee {
         let geometry = Geometry::new(&board, &moves, Side::Forward);
         let no_patterns = geometry
             .as_ref()
-            .map(|geometry| PatternDatabase::new(geometry, 0, Vec::new()));
+            .map(|geometry| PatternDatabase::empty(&geometry.wide, &geometry.costs));
         let mut order: Vec<usize> = (0..level.boxes().len()).collect();
         order.sort_by_key(|&index| level.box_number(index));
         Self {
@@ -47,7 +47,7 @@ impl Referee {
             order,
             walker: Walker::new(&board),
             freeze: CellFreeze::new(&board, Side::Forward),
-            corrals: no_patterns.map(|none| CorralEvaluator::new(none, false, CACHE_BYTES)),
+            corrals: no_patterns.map(|none| CorralPenalties::new(none, CACHE_BYTES)),
             matching: geometry.map(|geometry| MatchingEvaluator::new(&geometry, true, CACHE_BYTES)),
             moves,
             board,
@@ -116,13 +116,13 @@ impl Referee {
     /// Drops each box without which the rest are still dead.
     fn in_dead_corral(&mut self, position: &Position) -> Option<Vec<Cell>> {
         let corrals = self.corrals.as_mut()?;
-        if !is_dead(corrals, position) {
+        if corrals.find(position).is_some() {
             return None;
         }
         let mut rest = position.clone();
         for index in (0..rest.boxes.len()).rev() {
             let dropped = rest.boxes.remove(index);
-            if !is_dead(corrals, &rest) {
+            if corrals.find(&rest).is_some() {
                 rest.boxes.insert(index, dropped);
             }
         }

@@ -46,7 +46,13 @@ impl Assignment {
         &self.column_values
     }
 
+    /// In the order of the boxes, after the first call of [`Self::cost`].
+    pub fn target_of_each_box(&self) -> &[usize] {
+        &self.column_of_row
+    }
+
     /// `None` if there is no assignment. `is_other_table` says that `distances` is not the last call's.
+    #[inline(always)]
     pub fn cost(
         &mut self,
         board: &Board,
@@ -105,6 +111,7 @@ impl Assignment {
     }
 
     /// The row keeps its column if that is still one of its cheapest.
+    #[inline(always)]
     fn fill_row(&mut self, row: usize, board: &Board, distances: &Distances) {
         let costs = &mut self.costs[row * self.size..][..self.size];
         for (cost, &distance) in costs
@@ -134,6 +141,7 @@ impl Assignment {
     }
 
     /// Dijkstra's algorithm over the reduced costs, from a free row to a free column.
+    #[inline(always)]
     fn augment(&mut self, start: usize) {
         let size = self.size;
         let (mut distance, mut reached_from) = ([i32::MAX; MAX_BOXES], [0u8; MAX_BOXES]);

@@ -1,6 +1,7 @@
 //! What the heuristics and the finders know of a level, whatever the state.
 
 mod assignment;
+mod costs;
 mod distances;
 mod dual_values;
 #[cfg(test)]
@@ -11,9 +12,10 @@ use std::sync::Arc;
 
 pub use assignment::Assignment;
 use assignment::MAX_BOXES;
+pub use costs::Costs;
 pub use distances::{Distances, Places};
 pub use dual_values::DualValues;
-pub use wide_board::{CellSet, WideBoard};
+pub use wide_board::{BoxMove, CellSet, WideBoard, WideState};
 
 use crate::board::{Board, Cell, Position, Side};
 use crate::pruning::BoxMoves;
@@ -25,10 +27,11 @@ const MAX_CELLS: usize = 512;
 pub struct Geometry {
     pub board: Arc<Board>,
     pub side: Side,
-    pub wide: WideBoard,
+    pub wide: Arc<WideBoard>,
     pub places: Places,
     pub distances: Distances,
     pub duals: DualValues,
+    pub costs: Arc<Costs>,
 }
 
 impl Geometry {
@@ -37,7 +40,7 @@ impl Geometry {
         if board.cell_count() > MAX_CELLS || board.goals.len() > MAX_BOXES {
             return None;
         }
-        let wide = WideBoard::new(board, moves, side)?;
+        let wide = Arc::new(WideBoard::new(board, moves, side)?);
         let places = Places::new(board);
         let distances = Distances::new(board, &places, side, &[]);
         let boxes = board.source(side).to_vec();
@@ -54,7 +57,9 @@ impl Geometry {
         let mut assignment = Assignment::new(board);
         assignment.cost(board, &places, &distances, &sources, true);
         let duals = DualValues::new(&distances, assignment.target_values());
+        let costs = Costs::reduced(board, side, &duals, |cell, player| places.of(cell, player));
         Some(Arc::new(Self {
+            costs: Arc::new(costs),
             board: Arc::clone(board),
             side,
             wide,

@@ -1,42 +1,128 @@
-//! A level on bitboards of one fixed size, for code that is not hot enough to compile for each.
+//! A level on bitboards of one fixed size, for code that is too large to compile for each.
+//!
+//! A flood fill is the dearest step of any heuristic. But a move seldom changes the player's region
+//! by more than two cells, and the eight cells around the box tell when it may.
 
-use crate::board::{Bits, Board, Cell, Layout, Side};
+use std::sync::Arc;
+
+use crate::board::{Bits, Board, Cell, Instructions, Layout, Position, Shift, Side, WALL};
 use crate::level::Direction;
 use crate::pruning::{BitFreeze, BoxMoves, Corrals};
 
 pub type CellSet = Bits<8>;
 
+/// Some or all of the boxes, and the floor that the player reaches among them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WideState {
+    pub boxes: CellSet,
+    pub region: CellSet,
+}
+
+/// A push or pull that no wall or dead square forbids.
+#[derive(Clone, Copy, Debug)]
+pub struct BoxMove {
+    pub from: Cell,
+    pub direction: Direction,
+    pub shift: Shift,
+}
+
+/// For the moves of one side.
 pub struct WideBoard {
-    spots: Vec<u16>,
-    cells: Vec<Cell>,
+    pub board: Arc<Board>,
+    pub side: Side,
+    pub instructions: Instructions,
     pub floor: CellSet,
     pub targets: CellSet,
+    /// The number of each cell's bit, and the cell of each bit.
+    spots: Vec<u16>,
+    cells: Vec<Cell>,
+    singles: Vec<CellSet>,
+    /// The spots around each cell, clockwise from its left. A wall has a spot that no set holds.
+    rings: Vec<[u16; 8]>,
+    moves: Vec<Vec<BoxMove>>,
     freeze: BitFreeze<8>,
 }
 
+/// For each set of free cells in a ring, and each side: the sides that the ring joins to it.
+static JOINED_SIDES: [[u8; 4]; 256] = {
+    let mut table = [[0; 4]; 256];
+    let mut entry = 0;
+    while entry < 256 * 4 {
+        let (ring, side) = (entry / 4, entry % 4);
+        let mut joined = ring as u8 & 1 << (2 * side);
+        let mut steps = 0;
+        while steps < 7 {
+            joined |= (joined.rotate_left(1) | joined.rotate_right(1)) & ring as u8;
+            steps += 1;
+        }
+        table[ring][side] = joined & 1 | joined >> 1 & 2 | joined >> 2 & 4 | joined >> 3 & 8;
+        entry += 1;
+    }
+    table
+};
+
 impl WideBoard {
     /// `None` if the level fits no bitboard.
-    pub fn new(board: &Board, moves: &BoxMoves, side: Side) -> Option<Self> {
+    pub fn new(board: &Arc<Board>, moves: &BoxMoves, side: Side) -> Option<Self> {
+        Self::with_moves(board, side, |cell, direction| {
+            moves.allows(side, cell, direction)
+        })
+    }
+
+    pub fn with_moves(
+        board: &Arc<Board>,
+        side: Side,
+        allows: impl Fn(Cell, Direction) -> bool,
+    ) -> Option<Self> {
         let layout = Layout {
             words: 8,
             ..board.layout?
         };
-        let spot = |cell: Cell| layout.bit(board.place(cell));
-        let mut cells = vec![0; 8 * 64];
-        board.cells().for_each(|cell| cells[spot(cell)] = cell);
+        let spot = |cell: Cell| match cell {
+            WALL => layout.stride as usize - 1,
+            _ => layout.bit(board.place(cell)),
+        };
+        let ring = |cell| {
+            std::array::from_fn(|at| {
+                let beside = board.next(cell, Direction::ALL[at / 2]);
+                let corner = board.next(beside, Direction::ALL[(at / 2 + 1) % 4]);
+                spot(if at % 2 == 0 { beside } else { corner }) as u16
+            })
+        };
+        let moves_from = |from| {
+            let shifts = side
+                .shifts(board, from)
+                .filter(|&(direction, _)| allows(from, direction));
+            shifts
+                .map(|(direction, shift)| BoxMove {
+                    from,
+                    direction,
+                    shift,
+                })
+                .collect()
+        };
         let movable = |direction| {
             board
                 .cells()
-                .filter(|&cell| moves.allows(side, cell, direction))
+                .filter(|&cell| allows(cell, direction))
                 .map(spot)
                 .collect()
         };
         let floor = board.cells().map(spot).collect();
         Some(Self {
-            spots: board.cells().map(|cell| spot(cell) as u16).collect(),
-            cells,
+            board: Arc::clone(board),
+            side,
+            instructions: board.instructions,
             floor,
             targets: board.target(side).iter().copied().map(spot).collect(),
+            spots: board.cells().map(|cell| spot(cell) as u16).collect(),
+            cells: layout.cell_of_each_spot(board),
+            singles: board
+                .cells()
+                .map(|cell| CellSet::from_iter([spot(cell)]))
+                .collect(),
+            rings: board.cells().map(ring).collect(),
+            moves: board.cells().map(moves_from).collect(),
             // Every frozen box is wanted here, on a target or not.
             freeze: BitFreeze {
                 side,
@@ -48,11 +134,17 @@ impl WideBoard {
     }
 
     #[inline(always)]
+    pub fn single(&self, cell: Cell) -> CellSet {
+        self.singles[usize::from(cell)]
+    }
+
+    #[inline(always)]
     pub fn set(&self, cells: &[Cell]) -> CellSet {
-        cells
-            .iter()
-            .map(|&cell| usize::from(self.spots[usize::from(cell)]))
-            .collect()
+        let mut set = CellSet::EMPTY;
+        for &cell in cells {
+            set = set | self.single(cell);
+        }
+        set
     }
 
     /// False for a wall.
@@ -60,34 +152,47 @@ impl WideBoard {
     pub fn has(&self, set: &CellSet, cell: Cell) -> bool {
         self.spots
             .get(usize::from(cell))
-            .is_some_and(|&spot| set.0[usize::from(spot) / 64 % 8] >> (spot % 64) & 1 == 1)
+            .is_some_and(|&spot| has_spot(set, spot))
     }
 
+    #[inline(always)]
     pub fn cells_of(&self, set: CellSet) -> impl Iterator<Item = Cell> {
-        let (mut words, mut index) = (set.0, 0);
-        std::iter::from_fn(move || {
-            while *words.get(index)? == 0 {
-                index += 1;
-            }
-            let bit = words[index].trailing_zeros() as usize;
-            words[index] &= words[index] - 1;
-            Some(self.cells[index * 64 + bit])
-        })
+        set.ones().map(|spot| self.cells[spot])
+    }
+
+    /// One cell of a set that is not empty, and always the same.
+    #[inline(always)]
+    pub fn first(&self, set: &CellSet) -> Cell {
+        self.cells[set.lowest()]
     }
 
     /// The part of `free` that is connected to `seeds`, which lie in it.
+    #[inline(always)]
     pub fn flood(&self, seeds: CellSet, free: CellSet) -> CellSet {
-        seeds.flood(free, self.freeze.stride)
+        self.instructions.flood(seeds, free, self.freeze.stride)
     }
 
     /// The part of `free` that `player` reaches.
+    #[inline(always)]
     pub fn region(&self, free: CellSet, player: Cell) -> CellSet {
-        self.flood(self.set(&[player]), free)
+        self.flood(self.single(player), free)
     }
 
     /// One region of `free`, which is not empty.
+    #[inline(always)]
     pub fn first_region(&self, free: CellSet) -> CellSet {
-        self.flood(CellSet::from_iter([free.lowest()]), free)
+        self.flood(free.lowest_alone(), free)
+    }
+
+    /// Each region of `free`, with one of its cells.
+    pub fn regions(&self, free: CellSet) -> impl Iterator<Item = (CellSet, Cell)> {
+        let mut left = free;
+        std::iter::from_fn(move || {
+            let cell = (!left.is_empty()).then(|| self.first(&left))?;
+            let region = self.region(left, cell);
+            left = left ^ region;
+            Some((region, cell))
+        })
     }
 
     /// The floor next to a cell of `set`.
@@ -97,15 +202,126 @@ impl WideBoard {
         (a | b | c | d) & self.floor
     }
 
-    /// Each region of `free`, with one of its cells.
-    pub fn regions(&self, free: CellSet) -> impl Iterator<Item = (CellSet, Cell)> {
-        let mut left = free;
-        std::iter::from_fn(move || {
-            let cell = (!left.is_empty()).then(|| self.cells[left.lowest()])?;
-            let region = self.region(left, cell);
-            left = left ^ region;
-            Some((region, cell))
-        })
+    /// For each side of a box on `cell`, a bit for each side that the cells of `free` around it join.
+    #[inline(always)]
+    pub fn joined_sides(&self, free: &CellSet, cell: Cell) -> [u8; 4] {
+        let spots = self.rings[usize::from(cell)].iter().enumerate();
+        JOINED_SIDES[spots.fold(0, |ring, (at, &spot)| {
+            ring | usize::from(has_spot(free, spot)) << at
+        })]
+    }
+
+    /// False if a box on `cell` surely leaves the rest of its region in one piece.
+    #[inline(always)]
+    fn may_part(&self, region: &CellSet, cell: Cell) -> bool {
+        let [a, b, c, d] = self.joined_sides(region, cell);
+        a | b | c | d != a.max(b).max(c).max(d)
+    }
+
+    #[inline(always)]
+    pub fn state_of(&self, position: &Position) -> WideState {
+        let boxes = self.set(&position.boxes);
+        let region = self.region(self.floor ^ boxes, position.player);
+        WideState { boxes, region }
+    }
+
+    /// The same, and faster for a few boxes.
+    #[inline(always)]
+    pub fn state_of_group(&self, cells: &[Cell], player: Cell) -> WideState {
+        let (mut free, mut may_part) = (self.floor, false);
+        for &cell in cells {
+            may_part |= self.may_part(&free, cell);
+            free = free ^ self.single(cell);
+        }
+        WideState {
+            boxes: self.floor ^ free,
+            region: if may_part {
+                self.region(free, player)
+            } else {
+                free
+            },
+        }
+    }
+
+    /// The state without its box on `cell`, which is next to the region.
+    #[inline(always)]
+    pub fn without(&self, state: &WideState, cell: Cell) -> WideState {
+        let boxes = state.boxes ^ self.single(cell);
+        let region = self.widened(&(state.region | self.single(cell)), &boxes, cell);
+        WideState { boxes, region }
+    }
+
+    /// `region` with whatever lies behind its new `cell`.
+    #[inline(always)]
+    fn widened(&self, region: &CellSet, boxes: &CellSet, cell: Cell) -> CellSet {
+        let shut = self.floor ^ (*region | *boxes);
+        let [left, _, up, _, right, _, down, _] = self.rings[usize::from(cell)];
+        if [left, up, right, down]
+            .iter()
+            .fold(false, |any, &spot| any | has_spot(&shut, spot))
+        {
+            *region | self.flood(self.single(cell), shut | self.single(cell))
+        } else {
+            *region
+        }
+    }
+
+    /// The cells that a box can be on.
+    pub fn box_cells(&self) -> Vec<Cell> {
+        let board = &self.board;
+        let mut is_used = board.flags(&Side::BOTH.map(|side| board.source(side)).concat());
+        for step in self.moves.iter().flatten() {
+            is_used[usize::from(step.from)] = true;
+            is_used[usize::from(step.shift.to)] = true;
+        }
+        board
+            .cells()
+            .filter(|&cell| is_used[usize::from(cell)])
+            .collect()
+    }
+
+    #[inline(always)]
+    pub fn moves_from(&self, cell: Cell) -> &[BoxMove] {
+        &self.moves[usize::from(cell)]
+    }
+
+    #[inline(always)]
+    pub fn is_legal(&self, state: &WideState, step: &BoxMove) -> bool {
+        let Shift { to, stands, lands } = step.shift;
+        let ahead = if self.side == Side::Forward {
+            to
+        } else {
+            lands
+        };
+        self.has(&state.region, stands) && !self.has(&state.boxes, ahead)
+    }
+
+    #[inline(always)]
+    pub fn legal_moves<'a>(&'a self, state: &'a WideState) -> impl Iterator<Item = &'a BoxMove> {
+        let moves = self
+            .cells_of(state.boxes)
+            .flat_map(|cell| self.moves_from(cell));
+        moves.filter(|step| self.is_legal(state, step))
+    }
+
+    #[inline(always)]
+    pub fn boxes_after(&self, boxes: &CellSet, step: &BoxMove) -> CellSet {
+        *boxes ^ self.single(step.from) ^ self.single(step.shift.to)
+    }
+
+    /// `step` is legal.
+    #[inline(always)]
+    pub fn after(&self, state: &WideState, step: &BoxMove) -> WideState {
+        let Shift { to, lands, .. } = step.shift;
+        let boxes = self.boxes_after(&state.boxes, step);
+        let before = state.region | self.single(step.from);
+        let rest = before & !boxes;
+        let region = if self.has(&before, to) && self.may_part(&before, to) {
+            self.region(self.floor ^ boxes, lands)
+        } else {
+            self.widened(&rest, &boxes, step.from)
+        };
+        WideState { boxes, region }
     }
 
     pub fn can_move(&self, cell: Cell, direction: Direction) -> bool {
@@ -116,19 +332,51 @@ impl WideBoard {
         Corrals {
             floor: self.floor,
             goals: self.targets,
+            to_fill: self.targets,
             movable: self.freeze.movable,
             stride: self.freeze.stride,
+            instructions: self.instructions,
         }
     }
 
-    /// The boxes that can never move.
-    pub fn frozen(&self, boxes: CellSet) -> CellSet {
-        self.freeze.dead_boxes(boxes, boxes)
+    /// Whether no box is in the way of some move of the one on `cell`.
+    #[inline(always)]
+    fn is_loose(&self, boxes: &CellSet, cell: Cell) -> bool {
+        let is_free = |step: &BoxMove| {
+            step.shift
+                .needs(self.side)
+                .iter()
+                .all(|&cell| !self.has(boxes, cell))
+        };
+        self.moves_from(cell).iter().any(is_free)
+    }
+
+    /// Whether the box that has just come to `cell` has frozen one off its target.
+    #[inline(always)]
+    pub fn freezes(&self, boxes: &CellSet, cell: Cell) -> bool {
+        !self.is_loose(boxes, cell)
+            && self
+                .freeze
+                .dead_boxes(*boxes, self.single(cell))
+                .meets(!self.targets)
+    }
+
+    /// The boxes that are frozen with the one on `cell`, where that [`Self::freezes`] any.
+    pub fn frozen_with(&self, boxes: &CellSet, cell: Cell) -> CellSet {
+        let frozen = self.freeze.dead_boxes(*boxes, self.single(cell));
+        // Only a neighbour blocks a push.
+        let touching = self.region(frozen, cell);
+        if self.side == Side::Forward && touching.meets(!self.targets) {
+            touching
+        } else {
+            frozen
+        }
     }
 
     /// A bit for each of `targets` that holds a box which can never move.
-    pub fn frozen_targets(&self, boxes: &[Cell], targets: &[Cell]) -> u64 {
-        let frozen = self.frozen(self.set(boxes));
+    #[inline(always)]
+    pub fn frozen_targets(&self, boxes: CellSet, targets: &[Cell]) -> u64 {
+        let frozen = self.freeze.dead_boxes(boxes, boxes & self.targets);
         if frozen.is_empty() {
             return 0;
         }
@@ -136,4 +384,9 @@ impl WideBoard {
             bits | u64::from(self.has(&frozen, cell)) << index
         })
     }
+}
+
+#[inline(always)]
+fn has_spot(set: &CellSet, spot: u16) -> bool {
+    set.0[usize::from(spot) / 64 % 8] >> (spot % 64) & 1 == 1
 }

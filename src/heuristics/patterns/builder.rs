@@ -1,137 +1,82 @@
-//! Finds the patterns of one size, by a search from every group of that many targets.
+//! Finds the patterns of one size, by a search back from every group of that many targets.
 //!
-//! The search undoes the side's moves, and each group of targets joins it at the depth of its dual
-//! values, so the depth at which a group is first reached is its least cost. A group that is never
-//! reached is dead. Only what smaller patterns do not tell already is kept.
+//! Most groups can finish by moves that cost nothing, and a first search marks those. Dijkstra's
+//! algorithm then gives the few others their costs, and a group that it never reaches is dead. Only
+//! what smaller patterns do not tell already is kept.
 
 use std::sync::Arc;
 
 use super::database::{DEAD, MAX_SLOTS, Pattern, PatternDatabase, Penalties};
+use super::groups::{self, Group, Ranking};
 use crate::board::{Cell, WALL};
-use crate::config::MAX_PATTERN_BOXES;
-use crate::heuristics::geometry::{CellSet, Geometry};
+use crate::heuristics::geometry::{BoxMove, WideBoard, WideState};
 use crate::level::Direction;
 
-type Group = [Cell; MAX_PATTERN_BOXES];
-
 pub struct Builder {
-    geometry: Arc<Geometry>,
     smaller: Arc<PatternDatabase>,
     /// Without this, only dead patterns are kept.
     keeps_penalties: bool,
     size: usize,
-    /// The cells that a box can be on, and the number of each among them.
-    cells: Vec<Cell>,
-    slot_of_cell: Vec<u8>,
-    /// `choose[k][n]` is the number of groups of `k + 1` among `n`.
-    choose: [[u32; MAX_SLOTS + 1]; MAX_PATTERN_BOXES],
+    ranking: Ranking,
+    /// For each cell, the opposite side's moves that undo one of this side's, with its cost.
+    undoing: Vec<Vec<(BoxMove, u8)>>,
+    /// The cells that a kept pattern may use.
+    is_kept: Vec<bool>,
     /// For each group, a bit for each side of each box: reached in the low half, queued in the high.
     marks: Vec<u32>,
-    /// Groups of targets that have yet to join, the cheapest last.
-    seeds: Vec<(u32, Group)>,
-    depth: u32,
-    layer: Vec<(Group, Cell)>,
-    next_layer: Vec<(Group, Cell)>,
-    /// After the search, the next group to look at for regions that it did not reach.
-    unreached: Option<Vec<usize>>,
+    stage: Stage,
+    /// The groups to visit, by their cost.
+    queues: Vec<Vec<(Group, Cell)>>,
+    /// Those that cannot finish for nothing, and are not known to be dead.
+    doubtful: Vec<(Group, Cell)>,
     found: Vec<Pattern>,
     max_patterns: usize,
     penalties: Penalties,
 }
 
-fn groups_among(count: usize, size: usize) -> u64 {
-    (0..size as u64).fold(1, |product, index| {
-        product * (count as u64).saturating_sub(index) / (index + 1)
-    })
-}
-
-/// Moves to the next rising list of numbers under `count`; false after the last.
-fn advance(indexes: &mut [usize], count: usize) -> bool {
-    let Some(at) = (0..indexes.len())
-        .find(|&at| indexes[at] + 1 < indexes.get(at + 1).copied().unwrap_or(count))
-    else {
-        return false;
-    };
-    indexes[at] += 1;
-    indexes[..at]
-        .iter_mut()
-        .zip(0..)
-        .for_each(|(index, first)| *index = first);
-    true
-}
-
-fn group_of(cells: impl Iterator<Item = Cell>) -> Group {
-    let mut group = [WALL; MAX_PATTERN_BOXES];
-    group
-        .iter_mut()
-        .zip(cells)
-        .for_each(|(slot, cell)| *slot = cell);
-    group.sort_unstable();
-    group
-}
-
-fn box_cells(geometry: &Geometry) -> Vec<Cell> {
-    let (board, wide) = (&geometry.board, &geometry.wide);
-    let is_used = |&cell: &Cell| {
-        board.target(geometry.side).contains(&cell)
-            || Direction::ALL.iter().any(|&way| wide.can_move(cell, way))
-    };
-    board.cells().filter(is_used).collect()
+enum Stage {
+    /// With the indexes of the next group of targets.
+    Free(Option<Vec<usize>>),
+    /// With the slots of the next group to look at.
+    Listing(Vec<usize>),
+    /// With the cost that has been reached.
+    Costing(usize),
+    Deadlocks,
 }
 
 impl Builder {
-    /// The search's marks, and a queue that may hold as many groups as there are.
+    /// The search's marks, and lists that may hold as many groups as there are.
     pub const BYTES_PER_GROUP: u64 = 16;
 
-    /// How many groups of `size` there are; `None` if the level can have no such patterns.
-    pub fn groups(geometry: &Geometry, size: usize) -> Option<u64> {
-        let count = box_cells(geometry).len();
-        (count <= MAX_SLOTS && size <= geometry.board.goals.len())
-            .then(|| groups_among(count, size))
+    /// How many groups of `size` there are; `None` if the level has too few boxes.
+    pub fn groups(wide: &WideBoard, size: usize) -> Option<u64> {
+        (size <= wide.targets.len()).then(|| groups::count(wide.box_cells().len(), size))
     }
 
-    /// [`Self::groups`] must allow `size`.
-    pub fn new(
-        smaller: Arc<PatternDatabase>,
-        size: usize,
-        max_patterns: usize,
-        keeps_penalties: bool,
-    ) -> Self {
-        let geometry = Arc::clone(&smaller.geometry);
-        let cells = box_cells(&geometry);
-        let mut slot_of_cell = vec![u8::MAX; geometry.board.cell_count()];
-        cells
-            .iter()
-            .zip(0..)
-            .for_each(|(&cell, slot)| slot_of_cell[usize::from(cell)] = slot);
-        let targets = geometry.board.target(geometry.side);
-        let (mut seeds, mut chosen) = (Vec::new(), Vec::from_iter(0..size));
-        loop {
-            let depth = chosen
-                .iter()
-                .map(|&index| u32::from(geometry.duals.values[index]))
-                .sum();
-            seeds.push((depth, group_of(chosen.iter().map(|&index| targets[index]))));
-            if !advance(&mut chosen, targets.len()) {
-                break;
-            }
+    /// For patterns of one box more than `smaller` has, which [`Self::groups`] must allow.
+    pub fn new(smaller: Arc<PatternDatabase>, max_patterns: usize, keeps_penalties: bool) -> Self {
+        let (wide, size) = (&smaller.wide, smaller.next_size());
+        let (board, side) = (&wide.board, wide.side);
+        let mut undoing = vec![Vec::new(); board.cell_count()];
+        for step in board.cells().flat_map(|cell| wide.moves_from(cell)) {
+            let cost = smaller.costs.of(side, step) as u8;
+            undoing[usize::from(step.shift.to)].push((*step, cost));
         }
-        seeds.sort_unstable_by(|a, b| b.cmp(a));
+        let mut cells = wide.box_cells();
+        let ranking = Ranking::new(board, cells.clone());
+        // A search spends its time near its source, so those cells come first.
+        let from_source = side.opposite().distances_to(board, board.source(side));
+        cells.sort_by_key(|&cell| from_source[usize::from(cell)]);
         Self {
+            marks: vec![0; groups::count(cells.len(), size) as usize],
+            is_kept: board.flags(&cells[..cells.len().min(MAX_SLOTS)]),
             size,
-            choose: std::array::from_fn(|size| {
-                std::array::from_fn(|count| groups_among(count, size + 1) as u32)
-            }),
-            marks: vec![0; groups_among(cells.len(), size) as usize],
-            cells,
-            slot_of_cell,
-            seeds,
-            depth: 0,
-            layer: Vec::new(),
-            next_layer: Vec::new(),
-            unreached: Some(Vec::from_iter(0..size)),
+            ranking,
+            undoing,
+            stage: Stage::Free(Some(Vec::from_iter(0..size))),
+            queues: vec![Vec::new(); usize::from(DEAD)],
+            doubtful: Vec::new(),
             found: smaller.list.clone(),
-            geometry,
             smaller,
             keeps_penalties,
             max_patterns,
@@ -141,165 +86,199 @@ impl Builder {
 
     /// Does about `steps` of the work, and says whether any is left.
     pub fn work(&mut self, steps: usize) -> bool {
-        (0..steps).all(|_| self.search_step() || self.deadlock_step())
+        let smaller = Arc::clone(&self.smaller);
+        smaller.wide.instructions.run(
+            #[inline(always)]
+            || {
+                for _ in 0..steps {
+                    if !self.step(&smaller.wide) {
+                        return false;
+                    }
+                }
+                true
+            },
+        )
     }
 
     pub fn finish(self) -> Arc<PatternDatabase> {
-        PatternDatabase::new(&self.geometry, self.size, self.found)
+        self.smaller.with_list(self.size, self.found)
     }
 
-    fn search_step(&mut self) -> bool {
-        if let Some((group, player)) = self.layer.pop() {
-            self.visit(group, player);
-        } else if let Some((_, group)) = self.seeds.pop_if(|(depth, _)| *depth <= self.depth) {
-            let wide = &self.geometry.wide;
-            self.layer.extend(
-                wide.regions(wide.floor ^ wide.set(&group[..self.size]))
-                    .map(|(_, player)| (group, player)),
-            );
-        } else if self.next_layer.is_empty() && self.seeds.is_empty() {
-            return false;
-        } else {
-            std::mem::swap(&mut self.layer, &mut self.next_layer);
-            self.depth += 1;
+    #[inline(always)]
+    fn step(&mut self, wide: &WideBoard) -> bool {
+        let size = self.size;
+        match &mut self.stage {
+            Stage::Free(next) => {
+                if let Some((group, player)) = self.queues[0].pop() {
+                    self.visit(wide, group, player, 0);
+                } else if let Some(indexes) = next {
+                    let targets = wide.board.target(wide.side);
+                    let group = groups::of(indexes.iter().map(|&index| targets[index]));
+                    next.take_if(|indexes| !groups::advance(indexes, targets.len()));
+                    let regions = wide.regions(wide.floor ^ wide.set(&group[..size]));
+                    self.queues[0].extend(regions.map(|(_, player)| (group, player)));
+                } else {
+                    self.stage = Stage::Listing(Vec::from_iter(0..size));
+                }
+            }
+            Stage::Listing(slots) => {
+                let group = self.ranking.group(slots);
+                if !groups::advance(slots, self.ranking.cells.len()) {
+                    self.stage = Stage::Costing(1);
+                }
+                self.list_doubtful(wide, group);
+            }
+            Stage::Costing(cost) => match self.queues.get_mut(*cost).map(Vec::pop) {
+                Some(Some((group, player))) => {
+                    let cost = *cost;
+                    self.visit(wide, group, player, cost);
+                }
+                Some(None) => *cost += 1,
+                None => self.stage = Stage::Deadlocks,
+            },
+            Stage::Deadlocks => {
+                let Some((group, player)) = self.doubtful.pop() else {
+                    return false;
+                };
+                if !self.is_reached(wide, &group, player) && self.found.len() < self.max_patterns {
+                    self.keep(group, player, DEAD);
+                }
+            }
         }
         true
-    }
-
-    fn rank(&self, group: &Group) -> usize {
-        let slots = group[..self.size]
-            .iter()
-            .map(|&cell| usize::from(self.slot_of_cell[usize::from(cell)]));
-        slots
-            .zip(&self.choose)
-            .map(|(slot, choose)| choose[slot] as usize)
-            .sum()
     }
 
     /// A bit for each side of each box whose cell passes `test`.
-    fn sides(&self, group: &Group, test: impl Fn(Cell) -> bool) -> u32 {
-        let board = &self.geometry.board;
-        let beside = group[..self.size]
-            .iter()
-            .flat_map(|&cell| Direction::ALL.map(|side| board.next(cell, side)));
-        beside
-            .enumerate()
-            .fold(0, |bits, (bit, cell)| bits | u32::from(test(cell)) << bit)
+    #[inline(always)]
+    fn sides(&self, wide: &WideBoard, group: &Group, test: impl Fn(Cell) -> bool) -> u32 {
+        let mut bits = 0;
+        for (index, &cell) in group.iter().enumerate() {
+            if cell != WALL {
+                let [a, b, c, d] = wide.board.around(cell);
+                let four = [test(a), test(b), test(c), test(d)];
+                bits |= (u32::from(four[0])
+                    | u32::from(four[1]) << 1
+                    | u32::from(four[2]) << 2
+                    | u32::from(four[3]) << 3)
+                    << (4 * index);
+            }
+        }
+        bits
     }
 
-    fn visit(&mut self, group: Group, player: Cell) {
-        let (geometry, rank) = (self.geometry.clone(), self.rank(&group));
-        let wide = &geometry.wide;
-        if self.marks[rank] & self.sides(&group, |cell| cell == player) != 0 {
+    /// `player` is next to a box of the group.
+    #[inline(always)]
+    fn is_reached(&self, wide: &WideBoard, group: &Group, player: Cell) -> bool {
+        self.marks[self.ranking.rank(group)] & self.sides(wide, group, |cell| cell == player) != 0
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, wide: &WideBoard, group: Group, player: Cell, cost: usize) {
+        if self.is_reached(wide, &group, player) {
             return;
         }
-        let free = wide.floor ^ wide.set(&group[..self.size]);
-        let region = wide.region(free, player);
-        let sides = self.sides(&group, |cell| wide.has(&region, cell));
-        if self.marks[rank] & sides != 0 {
-            return;
-        }
-        self.marks[rank] |= sides;
-        if self.keeps_penalties {
-            self.note_penalty(group, player);
+        let state = wide.state_of_group(&group[..self.size], player);
+        let sides = self.sides(wide, &group, |cell| wide.has(&state.region, cell));
+        self.marks[self.ranking.rank(&group)] |= sides;
+        // Half the room is kept for dead patterns, which are worth more.
+        if cost > 0 && self.keeps_penalties && self.found.len() < self.max_patterns / 2 {
+            let known = self
+                .smaller
+                .penalty(&group[..self.size], player, &mut self.penalties);
+            if known.is_some_and(|known| known < cost as u32) {
+                self.keep(group, player, cost as u8);
+            }
         }
         for index in 0..self.size {
-            Direction::ALL
-                .into_iter()
-                .for_each(|direction| self.undo(group, index, direction, &free, &region));
-        }
-    }
-
-    /// Queues the group from which the side's move of one box, against `direction`, gives this one.
-    fn undo(
-        &mut self,
-        mut group: Group,
-        index: usize,
-        direction: Direction,
-        free: &CellSet,
-        region: &CellSet,
-    ) {
-        let geometry = &self.geometry;
-        let (wide, undoing) = (&geometry.wide, geometry.side.opposite());
-        let Some(shift) = undoing.shift(&geometry.board, group[index], direction) else {
-            return;
-        };
-        let has_room = shift
-            .needs(undoing)
-            .iter()
-            .all(|&cell| wide.has(free, cell));
-        if has_room
-            && wide.has(region, shift.stands)
-            && wide.can_move(shift.to, direction.opposite())
-        {
-            group[index] = shift.to;
-            group.sort_unstable();
-            let (rank, side) = (
-                self.rank(&group),
-                self.sides(&group, |cell| cell == shift.lands),
-            );
-            if self.marks[rank] & (side | side << 16) == 0 {
-                self.marks[rank] |= side << 16;
-                self.next_layer.push((group, shift.lands));
+            for at in 0..self.undoing[usize::from(group[index])].len() {
+                let (step, own_cost) = self.undoing[usize::from(group[index])][at];
+                // What costs something is left to the listing, which has far fewer groups to queue.
+                if (cost > 0 || own_cost == 0) && can_undo(wide, &state, &step) {
+                    let before = groups::with(group, index, step.from);
+                    self.queue(
+                        wide,
+                        before,
+                        step.shift.stands,
+                        cost + usize::from(own_cost),
+                    );
+                }
             }
         }
     }
 
-    fn known_penalty(&mut self, group: &Group, player: Cell) -> Option<u32> {
-        self.smaller
-            .penalty(&group[..self.size], player, &mut self.penalties)
+    #[inline(always)]
+    fn queue(&mut self, wide: &WideBoard, group: Group, player: Cell, cost: usize) {
+        let side = self.sides(wide, &group, |cell| cell == player);
+        let marks = &mut self.marks[self.ranking.rank(&group)];
+        if *marks & (side | side << 16) == 0 {
+            *marks |= if cost == 0 { side << 16 } else { 0 };
+            self.queues[cost.min(usize::from(DEAD) - 1)].push((group, player));
+        }
     }
 
-    /// Half the room is kept for dead patterns, which are worth more.
-    fn note_penalty(&mut self, group: Group, player: Cell) {
-        let geometry = &self.geometry;
-        let alone: Option<u32> = group[..self.size]
+    /// Notes each region of `group` that cannot finish for nothing, and queues it at the cost of its
+    /// cheapest move to one that can.
+    #[inline(always)]
+    fn list_doubtful(&mut self, wide: &WideBoard, group: Group) {
+        let cells = &group[..self.size];
+        let free = wide.floor ^ wide.set(cells);
+        let mut left = self.sides(wide, &group, |cell| wide.has(&free, cell))
+            & !self.marks[self.ranking.rank(&group)];
+        while left != 0 {
+            let side = left.trailing_zeros() as usize;
+            let player = wide.board.next(group[side / 4], Direction::ALL[side % 4]);
+            left &= left - 1;
+            if self
+                .smaller
+                .find(cells, player, &mut self.penalties)
+                .is_none()
+            {
+                continue;
+            }
+            let state = wide.state_of_group(cells, player);
+            left &= !self.sides(wide, &group, |cell| wide.has(&state.region, cell));
+            self.doubtful.push((group, player));
+            let moves = (0..self.size).flat_map(|index| {
+                wide.moves_from(group[index])
+                    .iter()
+                    .map(move |step| (index, step))
+            });
+            let escapes = moves.filter(|&(index, step)| {
+                wide.is_legal(&state, step)
+                    && self.is_reached(
+                        wide,
+                        &groups::with(group, index, step.shift.to),
+                        step.shift.lands,
+                    )
+            });
+            if let Some(cost) = escapes
+                .map(|(_, step)| self.smaller.costs.of(wide.side, step))
+                .min()
+            {
+                self.queues[cost.max(1) as usize].push((group, player));
+            }
+        }
+    }
+
+    fn keep(&mut self, cells: Group, player: Cell, penalty: u8) {
+        if cells[..self.size]
             .iter()
-            .map(|&cell| geometry.duals.alone(geometry.places.of(cell, player)))
-            .sum();
-        let penalty = alone
-            .map_or(0, |alone| self.depth.saturating_sub(alone))
-            .min(u32::from(DEAD) - 1);
-        if penalty > 0
-            && self.found.len() < self.max_patterns / 2
-            && self
-                .known_penalty(&group, player)
-                .is_some_and(|known| known < penalty)
+            .all(|&cell| self.is_kept[usize::from(cell)])
         {
             self.found.push(Pattern {
-                cells: group,
+                cells,
                 player,
-                penalty: penalty as u8,
+                penalty,
             });
         }
     }
+}
 
-    fn deadlock_step(&mut self) -> bool {
-        let Some(mut slots) = self.unreached.take() else {
-            return false;
-        };
-        let (geometry, group) = (
-            self.geometry.clone(),
-            group_of(slots.iter().map(|&slot| self.cells[slot])),
-        );
-        let (wide, board) = (&geometry.wide, &geometry.board);
-        let free = wide.floor ^ wide.set(&group[..self.size]);
-        let mut left =
-            self.sides(&group, |cell| wide.has(&free, cell)) & !self.marks[self.rank(&group)];
-        while left != 0 && self.found.len() < self.max_patterns {
-            let side = left.trailing_zeros() as usize;
-            let player = board.next(group[side / 4], Direction::ALL[side % 4]);
-            let region = wide.region(free, player);
-            left &= !self.sides(&group, |cell| wide.has(&region, cell));
-            if self.known_penalty(&group, player).is_some() {
-                self.found.push(Pattern {
-                    cells: group,
-                    player,
-                    penalty: DEAD,
-                });
-            }
-        }
-        self.unreached = advance(&mut slots, self.cells.len()).then_some(slots);
-        true
-    }
+/// Whether `state` can have come about by `step`.
+#[inline(always)]
+fn can_undo(wide: &WideBoard, state: &WideState, step: &BoxMove) -> bool {
+    let is_vacated = |cell| cell == step.shift.to || !wide.has(&state.boxes, cell);
+    wide.has(&state.region, step.shift.lands)
+        && is_vacated(step.from)
+        && is_vacated(step.shift.stands)
 }

@@ -7,14 +7,16 @@
 //! Admissible: taking boxes away never makes a level harder. So a state that holds a dead pattern
 //! is dead, and the penalties of patterns with no box in common can be added up.
 
+mod block;
 mod builder;
 mod database;
+mod groups;
 
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use builder::Builder;
+pub use builder::Builder;
 use database::Pattern;
 pub use database::{PatternDatabase, Penalties};
 
@@ -40,7 +42,9 @@ pub struct SharedPatterns(Arc<Mutex<PerSide<Arc<PatternDatabase>>>>);
 
 impl SharedPatterns {
     pub fn new(geometry: &PerSide<Arc<Geometry>>) -> Self {
-        let empty = PerSide::from_fn(|side| PatternDatabase::new(&geometry[side], 0, Vec::new()));
+        let empty = PerSide::from_fn(|side| {
+            PatternDatabase::empty(&geometry[side].wide, &geometry[side].costs)
+        });
         Self(Arc::new(Mutex::new(empty)))
     }
 
@@ -59,6 +63,7 @@ impl SharedPatterns {
 }
 
 struct Patterns {
+    geometry: PerSide<Arc<Geometry>>,
     databases: SharedPatterns,
     max_boxes: usize,
     max_patterns: usize,
@@ -80,6 +85,7 @@ struct SavedPatterns {
 pub fn heuristic(setup: &Setup) -> Option<Box<dyn Heuristic>> {
     let config = setup.config;
     let patterns = Patterns {
+        geometry: setup.geometry.clone(),
         databases: setup.patterns.clone(),
         max_boxes: config.pattern_boxes,
         max_patterns: (setup.table_bytes / PatternDatabase::BYTES_EACH).min(MAX_PATTERNS) as usize,
@@ -92,11 +98,11 @@ pub fn heuristic(setup: &Setup) -> Option<Box<dyn Heuristic>> {
 
 impl Patterns {
     fn next_size(&self) -> usize {
-        self.databases.boxes().max(1) + 1
+        self.databases.of(Side::Forward).next_size()
     }
 
     fn dual_values(&self) -> PerSide<Vec<u16>> {
-        PerSide::from_fn(|side| self.databases.of(side).geometry.duals.values.clone())
+        PerSide::from_fn(|side| self.geometry[side].duals.values.clone())
     }
 
     fn sorted_keys(&self) -> Vec<u128> {
@@ -117,6 +123,7 @@ impl Heuristic for Patterns {
 
     fn evaluator(&self, side: Side, _: usize) -> Option<Box<dyn Evaluator>> {
         Some(Box::new(PatternEvaluator {
+            geometry: Arc::clone(&self.geometry[side]),
             database: self.databases.of(side),
             adds_penalties: self.adds_penalties,
             penalties: Penalties::default(),
@@ -125,7 +132,7 @@ impl Heuristic for Patterns {
 
     fn next_build(&self) -> Option<BuildCost> {
         let size = Some(self.next_size()).filter(|&size| size <= self.max_boxes)?;
-        let groups = |side| Builder::groups(&self.databases.of(side).geometry, size);
+        let groups = |side| Builder::groups(&self.geometry[side].wide, size);
         let (forward, backward) = (groups(Side::Forward)?, groups(Side::Backward)?);
         Some(BuildCost {
             work: forward.max(backward) * WORK_PER_GROUP,
@@ -135,10 +142,8 @@ impl Heuristic for Patterns {
 
     fn build(&mut self, pool: &ThreadPool, threads: usize, limits: &Limits) -> bool {
         if self.builders.is_empty() {
-            let size = self.next_size();
             let smaller = Side::BOTH.map(|side| self.databases.of(side));
-            let start =
-                |smaller| Builder::new(smaller, size, self.max_patterns, self.adds_penalties);
+            let start = |smaller| Builder::new(smaller, self.max_patterns, self.adds_penalties);
             self.builders = smaller.map(start).into();
         }
         pool.for_each(&mut self.builders, threads, |builder| {
@@ -192,8 +197,7 @@ impl Heuristic for Patterns {
         })?;
         for side in Side::BOTH {
             let list = std::mem::take(&mut lists[side]);
-            let database =
-                PatternDatabase::new(&self.databases.of(side).geometry, saved.boxes, list);
+            let database = self.databases.of(side).with_list(saved.boxes, list);
             self.databases.replace(side, database);
         }
         self.stored = Some(stored);
@@ -203,6 +207,7 @@ impl Heuristic for Patterns {
 
 #[derive(Clone)]
 struct PatternEvaluator {
+    geometry: Arc<Geometry>,
     database: Arc<PatternDatabase>,
     /// Without this, patterns only tell deadlocks.
     adds_penalties: bool,
@@ -216,7 +221,7 @@ impl Evaluator for PatternEvaluator {
         if !self.adds_penalties {
             return Some(0);
         }
-        let Geometry { duals, places, .. } = &*self.database.geometry;
+        let Geometry { duals, places, .. } = &*self.geometry;
         duals.bound(places, position, penalty)
     }
 }

@@ -6,6 +6,7 @@
 //! disk or timing.
 
 mod expand;
+mod frontier;
 mod growth;
 mod merge;
 mod ranges;
@@ -13,6 +14,7 @@ mod saved;
 mod sink;
 mod workers;
 
+pub use frontier::Frontier;
 pub use growth::{Grown, Growth, Recipe};
 pub use merge::{MergeRules, Within};
 pub use saved::SavedGrowth;

@@ -68,6 +68,10 @@ impl<K: Key> Workers<K> {
         }
     }
 
+    pub fn release_buffers(&mut self) {
+        self.buffers.fill_with(<_>::default);
+    }
+
     /// For work on the calling thread.
     pub fn codec(&mut self) -> &mut Codec<K> {
         &mut self.buffers[0].reader

@@ -5,7 +5,6 @@
 //! fewer, since its state after `f` edges would be in both last layers. So the first meeting is
 //! optimal, and a side that runs out proves that there is no solution.
 
-mod frontier;
 mod path;
 mod round;
 mod saved;
@@ -14,14 +13,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use frontier::Frontier;
 pub(super) use path::broken_path;
 pub use round::{Restriction, Round};
 pub use saved::SavedProver;
 
 use super::chooser::Corridor;
 use super::filter::Tally;
-use super::layers::{Expanders, Grown, Growth, MergeRules, Recipe, Within, Workers};
+use super::layers::{Expanders, Frontier, Grown, Growth, MergeRules, Recipe, Within, Workers};
 use super::report::LayerReport;
 use super::{LowerBound, Space, Statistics};
 use crate::board::{PerSide, Push, Side};
@@ -67,6 +65,8 @@ pub trait Prover: Send {
     fn set_round(&mut self, round: Round);
     /// Drops every layer.
     fn restart(&mut self);
+    /// Frees the workers' buffers for another layered search. They come back when they are needed.
+    fn release_buffers(&mut self);
     /// The share of its new states that this round dropped for its bound, if it is known.
     fn share_too_far(&self) -> Option<f64>;
     /// After a solution of at least one push, turns from proving to [`Self::collect_meeting`].
@@ -154,6 +154,10 @@ impl<K: Key> Prover for Bidirectional<K> {
 
     fn restart(&mut self) {
         self.drop_layers();
+    }
+
+    fn release_buffers(&mut self) {
+        self.workers.release_buffers();
     }
 
     fn share_too_far(&self) -> Option<f64> {

@@ -13,7 +13,7 @@ pub use prior::{Bound, Prior};
 use super::memory::Spare;
 use super::schedule::{Event, Schedule};
 use super::{JobError, Limit, Outcome};
-use crate::board::{Board, Push};
+use crate::board::Push;
 use crate::config::{Config, Estimate};
 use crate::finders::Context;
 use crate::finders::same_box::{Effort, keep_pushing_same_box};
@@ -77,7 +77,7 @@ impl<'a> Attempt<'a> {
             Statistics::without_bound()
         });
         let space = Space::new(
-            Arc::new(Board::new(level)),
+            Arc::new(config.board(level)),
             config.puzzle(level),
             config.rules(),
             config.kernel(),

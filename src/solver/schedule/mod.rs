@@ -1,12 +1,13 @@
 //! The scheduler: closes the gap between the lower and the upper bound by sharing out the work.
 //!
-//! It goes through the [`Phase`]s in order. After the first, the prover and the finders take turns
-//! by their [clocks], and the heuristics build stronger tables as the work so far comes to justify
+//! It goes through the [`Phase`]s in order. After the first, the finders, the relaxation and the
+//! prover take turns by their [clocks], and the heuristics build stronger tables as the work so far comes to justify
 //! them. Shares are counted in work, never in time, so that a search repeats exactly.
 
 mod clocks;
 mod opening;
 mod proving;
+mod relaxing;
 mod rounds;
 mod saved;
 mod shortage;
@@ -27,8 +28,9 @@ use crate::config::Objective;
 use crate::finders::{self, Context, Finder, Turn};
 use crate::heuristics::{BuildCost, Portfolio, Setup};
 use crate::level::Solution;
+use crate::search::relaxation::Relaxation;
 use crate::search::{LowerBound, Metric, Prover, Verdict};
-use crate::store::{Result, StoreError};
+use crate::store::{Result, StoreError, TOLERATED_OVERDRAFT};
 use crate::work::Limits;
 
 const MIN_SLICE: u64 = 100_000;
@@ -50,11 +52,14 @@ pub struct Work {
     pub prover: u64,
     pub finders: u64,
     pub building: u64,
+    /// A checkpoint has it in the relaxation's own section.
+    #[serde(skip)]
+    pub relaxation: u64,
 }
 
 impl Work {
     fn total(self) -> u64 {
-        self.prover + self.finders + self.building
+        self.prover + self.finders + self.building + self.relaxation
     }
 }
 
@@ -67,11 +72,13 @@ pub struct Schedule<'a> {
     shortage: Shortage,
     /// `None` until they are needed, and for a level that is too large for them.
     heuristics: Option<Portfolio>,
+    /// `None` until the heuristics are needed, and if any solution will do.
+    relaxation: Option<Box<dyn Relaxation>>,
     /// The work before which no build starts.
     build_after: u64,
     finders: Vec<Box<dyn Finder>>,
     has_offered_incumbent: bool,
-    /// The finders' in order, and then the prover's.
+    /// The finders' in order, the relaxation's, and the prover's.
     clocks: Clocks,
     /// What a pause has left of the prover's turn. The turn goes on, so that the order of turns
     /// never depends on when checkpoints come.
@@ -107,8 +114,9 @@ impl<'a> Schedule<'a> {
             rounds: Rounds::default(),
             shortage: Shortage::default(),
             heuristics: None,
+            relaxation: None,
             build_after: 0,
-            clocks: Clocks(vec![0.0; finders.len() + 1]),
+            clocks: Clocks(vec![0.0; finders.len() + 2]),
             finders,
             has_offered_incumbent: false,
             owed: None,
@@ -147,9 +155,25 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// Gives up the tables that no checkpoint needs, and says whether there were any.
+    /// Gives up tables that the prover can do without, and says whether there were any. The
+    /// relaxation's may be days of work, so they stay under a limit that a resume has set too low.
     pub fn release_disk(&mut self) -> bool {
+        let Context {
+            store, statistics, ..
+        } = &self.context;
+        let is_limit_too_low = store.folder.disk.overdraft() > TOLERATED_OVERDRAFT
+            || self.shortage.origin.loaded == Some(statistics.bound_of_layers());
         self.finders.iter_mut().any(|finder| finder.release_disk())
+            || !is_limit_too_low
+                && self
+                    .relaxation
+                    .as_mut()
+                    .is_some_and(|relaxation| relaxation.release_disk())
+    }
+
+    /// Whether a pause has come in the middle of a turn.
+    fn is_in_turn(&self) -> bool {
+        self.owed.is_some() || self.is_relaxation_paused()
     }
 
     fn reason_to_return(
@@ -165,7 +189,7 @@ impl<'a> Schedule<'a> {
             ..
         } = &self.context;
         // Choose-best needs the meeting itself, even when its depth is known.
-        let can_close = config.preference().is_none() && self.owed.is_none();
+        let can_close = config.preference().is_none() && !self.is_in_turn();
         let is_stalled = self.shortage.stalled_by.is_some();
         if can_close && upper.is_some_and(|upper| upper <= statistics.lower_bound()) {
             Some(Event::Closed)
@@ -190,6 +214,7 @@ impl<'a> Schedule<'a> {
             let setup = Setup::new(config, &space.board, &space.moves, self.memory.table_bytes);
             self.heuristics = setup.map(|setup| Portfolio::new(setup, self.memory.cache_bytes));
         }
+        self.prepare_relaxation();
     }
 
     /// Raises the lower bound to the start's heuristic value. False if the start is dead.
@@ -204,7 +229,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn due_build(&self) -> Option<(usize, BuildCost)> {
-        let heuristics = self.heuristics.as_ref().filter(|_| self.owed.is_none())?;
+        let heuristics = self.heuristics.as_ref().filter(|_| !self.is_in_turn())?;
         let (heuristic, cost) = heuristics.next_build(self.memory.working_bytes)?;
         let share = self.context.config.table_share;
         let is_earned =
@@ -265,9 +290,14 @@ impl<'a> Schedule<'a> {
         };
         let upper = turn.upper_bound;
         let finder_shares = self.finders.iter().map(|finder| finder.share(&turn));
-        let shares: Vec<_> = finder_shares.chain([self.provers_share()]).collect();
+        let shares: Vec<_> = finder_shares
+            .chain(self.proving_shares(incumbent))
+            .collect();
+        let (relaxing, proving) = (self.finders.len(), self.finders.len() + 1);
         let part = if self.owed.is_some() {
-            Some(self.finders.len())
+            Some(proving)
+        } else if self.is_relaxation_paused() {
+            Some(relaxing)
         } else {
             self.before_turn = (self.work.total(), turn.lower_bound);
             self.clocks.next(&shares)
@@ -283,12 +313,14 @@ impl<'a> Schedule<'a> {
                 self.work.finders += step.work;
                 self.hear(step.solutions, part, incumbent)
             }
+            None if part == relaxing => self.relaxations_turn(prover, limits)?,
             None => self.provers_turn(prover, upper, limits)?,
         };
-        if self.owed.is_none() {
+        if !self.is_in_turn() {
             let (work_before, lower_before) = self.before_turn;
             self.clocks
                 .charge(part, self.work.total() - work_before, shares[part]);
+            // Without a solution there may be none, and then the bound can rise for ever.
             let has_raised =
                 upper.is_some() && self.context.statistics.lower_bound() > lower_before;
             if has_raised || matches!(event, Some(Event::Improved(_))) {

@@ -5,6 +5,7 @@ use super::shortage::Origin;
 use super::{Event, Phase, Schedule};
 use crate::config::Objective;
 use crate::finders::Context;
+use crate::level::Solution;
 use crate::search::{LowerBound, Metric, Prover, Restriction, Round, RoundRecord, Verdict};
 use crate::solver::Limit;
 use crate::store::{Result, StoreError};
@@ -32,10 +33,17 @@ impl Schedule<'_> {
         self.shortage.is_cramped
     }
 
-    pub(super) fn provers_share(&self) -> f64 {
+    /// The relaxation's and the prover's.
+    pub(super) fn proving_shares(&self, incumbent: Option<&Solution>) -> [f64; 2] {
         let config = self.context.config;
-        let rest = 100u64.saturating_sub(config.finder_share + config.optimizer_share);
-        self.stalled_by().map_or(rest.max(1) as f64, |_| 0.0)
+        let both = 100u64
+            .saturating_sub(config.finder_share + config.optimizer_share)
+            .max(1) as f64;
+        let relaxation = both * self.relaxations_part(incumbent);
+        [
+            relaxation,
+            self.stalled_by().map_or(both - relaxation, |_| 0.0),
+        ]
     }
 
     pub(super) fn provers_turn(
@@ -49,7 +57,7 @@ impl Schedule<'_> {
             Phase::Rounds => self.search_in_round(prover, upper, limits),
         };
         match event {
-            Err(StoreError::DiskLimit) if self.release_disk() => Ok(None),
+            Err(StoreError::DiskLimit | StoreError::MemoryLimit) if self.release_disk() => Ok(None),
             event => event,
         }
     }
@@ -168,7 +176,10 @@ impl Schedule<'_> {
             .raise(self.context.statistics.proved());
         prover.restart();
         (self.rounds.bound, self.rounds.expanded) = (bound, 0);
-        self.shortage.origin = Origin::Round(bound, self.work.building);
+        self.shortage.origin = Origin {
+            round: Some((bound, self.work.building)),
+            loaded: None,
+        };
     }
 
     /// Ends a stall, if a round that starts now would hold fewer states than the stalled one.

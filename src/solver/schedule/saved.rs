@@ -1,4 +1,4 @@
-//! The scheduler in a checkpoint. Each heuristic and each finder has a section of its own.
+//! The scheduler in a checkpoint. The heuristics, the finders and the relaxation have sections of their own.
 
 use std::collections::BTreeMap;
 
@@ -37,6 +37,9 @@ impl Schedule<'_> {
                 build_after = 2 * self.work.total();
             }
         }
+        if let Some(relaxation) = &mut self.relaxation {
+            relaxation.save(saver, sections)?;
+        }
         self.finders.iter().for_each(|finder| finder.save(sections));
         let names = self.names_of_parts().map(String::from);
         Ok(Some(SavedSchedule {
@@ -54,7 +57,7 @@ impl Schedule<'_> {
         self.rounds.expanded = self.context.statistics.expanded();
         self.work.prover = self.rounds.expanded * self.expansion_work();
         if self.context.store.folder.disk.overdraft() > TOLERATED_OVERDRAFT {
-            self.shortage.origin = Origin::Checkpoint(self.context.statistics.bound_of_layers());
+            self.shortage.origin.loaded = Some(self.context.statistics.bound_of_layers());
         }
     }
 
@@ -70,7 +73,10 @@ impl Schedule<'_> {
         self.rounds = saved.rounds;
         self.build_after = saved.build_after;
         self.context.statistics.raise(saved.proved);
-        self.shortage.origin = Origin::Checkpoint(self.context.statistics.bound_of_layers());
+        self.shortage.origin = Origin {
+            round: (self.phase == Phase::Rounds).then_some((self.rounds.bound, self.work.building)),
+            loaded: Some(self.context.statistics.bound_of_layers()),
+        };
         // A part that the checkpoint does not know starts level with the one that is due.
         let earliest = saved
             .clocks
@@ -90,6 +96,10 @@ impl Schedule<'_> {
             // What the lost tables cost must not hold the new ones back.
             self.work.building = 0;
         }
+        if let Some(relaxation) = &mut self.relaxation {
+            relaxation.load(loader, sections)?;
+            self.work.relaxation = relaxation.work();
+        }
         Ok(())
     }
 
@@ -97,6 +107,6 @@ impl Schedule<'_> {
         self.finders
             .iter()
             .map(|finder| finder.name())
-            .chain(["prover"])
+            .chain(["relaxation", "prover"])
     }
 }

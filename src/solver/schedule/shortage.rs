@@ -24,13 +24,12 @@ pub struct Shortage {
 
 /// Where the prover's layers come from.
 #[derive(Clone, Copy, Default)]
-pub enum Origin {
-    #[default]
-    PlainSearch,
-    /// With what they proved then.
-    Checkpoint(u64),
-    /// With its bound, and the work that had gone into the heuristics' tables.
-    Round(Option<u64>, u64),
+pub struct Origin {
+    /// The round's bound, and the work that had gone into the heuristics' tables. `None` for the
+    /// plain search.
+    pub round: Option<(Option<u64>, u64)>,
+    /// What the layers proved when a checkpoint was loaded.
+    pub loaded: Option<u64>,
 }
 
 impl Shortage {
@@ -43,14 +42,12 @@ impl Shortage {
 
     /// Whether a round of `bound` that starts now is worth the layers, which prove `reached`.
     pub fn is_worth_retreating(&self, bound: u64, build_work: u64, reached: u64) -> bool {
-        match self.origin {
-            Origin::PlainSearch => true,
-            // Layers that a resume could not deepen may be weeks of work, under a limit set too low.
-            Origin::Checkpoint(proved) => proved != reached,
-            Origin::Round(earlier, earlier_work) => {
-                earlier != Some(bound) || earlier_work < build_work
-            }
-        }
+        let Origin { round, loaded } = self.origin;
+        let is_smaller = round.is_none_or(|(earlier, earlier_work)| {
+            earlier != Some(bound) || earlier_work < build_work
+        });
+        // Layers that a resume could not deepen may be weeks of work, under a limit set too low.
+        is_smaller && loaded != Some(reached)
     }
 
     /// The finders never run out, so without a time limit they have a set amount of work for each gain.

@@ -32,6 +32,9 @@ pub fn random_config(rng: &mut Rng) -> Config {
         pi_corrals: mostly(),
         tunnels: mostly(),
         symmetry: mostly(),
+        relaxation: mostly() && mostly(),
+        cores: mostly(),
+        relaxation_share: rng.choice([10, 75]).unwrap(),
         pattern_boxes: rng.usize(..=4),
         patience: rng.choice([0, 0, 5, 80]).unwrap(),
         round_bound: (rng.u8(..5) == 0).then(|| rng.u64(..30)),
@@ -155,6 +158,7 @@ fn with_and_without(rule: usize) -> [Config; 2] {
         patience: 0,
         finder_share: 0,
         table_share: 100,
+        relaxation: false,
         ..Config::default()
     };
     RULES[rule + 1..]

@@ -71,7 +71,10 @@ fn a_bound_on_pushes_makes_no_claim_about_moves() {
         0,
     );
     plant_bound(&sandbox, 7);
-    for more in ["--objective moves", "--set expansion=steps"] {
+    for more in [
+        "--objective moves --set relaxation=false",
+        "--set expansion=steps",
+    ] {
         let line = format!("solve pillars.xsb --library --max-expanded 1 {more}");
         let stopped = only(&sandbox, &line, 4);
         assert_eq!(stopped["status"], "solved");

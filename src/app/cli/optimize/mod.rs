@@ -191,7 +191,13 @@ impl Improved {
         let (before, after) = self.best(config).unzip();
         let error = solutions.iter().find_map(|part| part.error.cloned());
         LevelLine {
-            best: Line::unproved(entry, after.ok_or(error), self.stop, self.time),
+            best: Line::unproved(
+                entry,
+                after.ok_or(error),
+                self.stop,
+                self.time,
+                config.objective,
+            ),
             before: before.map(Solution::metrics),
             solutions,
         }

@@ -23,7 +23,9 @@ pub struct Line<'a> {
     solution: Option<String>,
     #[serde(flatten)]
     metrics: MetricFields,
+    objective: String,
     lower_bound: u64,
+    proof: Option<String>,
     pub stop: Option<Limit>,
     error: Option<String>,
     seconds: f64,
@@ -47,7 +49,7 @@ pub fn classify(answer: Option<&Answer>) -> (&'static str, Status) {
 }
 
 impl<'a> Line<'a> {
-    pub fn new(entry: &'a Entry, answer: Option<&Answer>) -> Self {
+    pub fn new(entry: &'a Entry, answer: Option<&Answer>, objective: Objective) -> Self {
         let solution = answer.and_then(|answer| answer.outcome.solution());
         let count = |pick: fn(&Answer) -> u64| answer.map_or(0, pick);
         Self {
@@ -56,6 +58,8 @@ impl<'a> Line<'a> {
             status: classify(answer).0,
             solution: solution.map(Solution::lurd),
             metrics: MetricFields::of(solution),
+            objective: objective.to_string(),
+            proof: answer.and_then(|answer| answer.proof.clone()),
             lower_bound: count(|answer| answer.lower_bound),
             stop: answer.and_then(|answer| answer.outcome.limit()),
             error: entry.error(),
@@ -73,11 +77,12 @@ impl<'a> Line<'a> {
         solution: Result<&Solution, Option<String>>,
         stop: Option<Limit>,
         time: Duration,
+        objective: Objective,
     ) -> Self {
         let invalid = Self {
             stop,
             seconds: seconds(time),
-            ..Self::new(entry, None)
+            ..Self::new(entry, None, objective)
         };
         match solution {
             Ok(solution) => Self {
@@ -93,7 +98,7 @@ impl<'a> Line<'a> {
     pub fn explained(entry: &'a Entry, answer: Option<&Answer>, config: &Config) -> Self {
         Self {
             explanation: answer.and_then(|answer| explanation(entry, answer, config)),
-            ..Self::new(entry, answer)
+            ..Self::new(entry, answer, config.objective)
         }
     }
 }

@@ -38,7 +38,7 @@ struct SideFigures {
 
 impl<'a> Line<'a> {
     pub fn new(level: &'a LevelView, job: &'a JobFacts, damaged: Option<bool>) -> Self {
-        let mut result = result::Line::new(&level.entry, level.answer.as_ref());
+        let mut result = result::Line::new(&level.entry, level.answer.as_ref(), job.objective);
         result.stop = level.stop;
         Self {
             result,

@@ -19,7 +19,7 @@ use super::journal::Journal;
 use super::manifest::Manifest;
 use super::open::read_levels;
 use super::{Checkpoint, layout};
-use crate::config::Config;
+use crate::config::{Config, Objective};
 use crate::format::Entry;
 use crate::job::record::Record;
 use crate::job::{BoundsAt, Progress, Result, Selection, Source, history};
@@ -52,6 +52,7 @@ pub struct Snapshot {
 pub struct JobFacts {
     /// What the user called the file of levels.
     pub source: String,
+    pub objective: Objective,
     /// Who is running the job.
     pub holder: Option<String>,
     /// Known only while a level is being searched.
@@ -115,6 +116,7 @@ impl Snapshot {
         let live = progress.as_ref();
         let facts = JobFacts {
             source: source.name.clone(),
+            objective: config.objective,
             holder,
             memory_bytes: live.map(|live| live.memory_bytes),
             memory_limit: live

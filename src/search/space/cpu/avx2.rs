@@ -12,7 +12,7 @@ use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use super::HotLoop;
-use crate::board::{LANES, Lanes, Word};
+use crate::board::{Instructions, LANES, Lanes, Word};
 
 /// Proof that the processor has the instructions.
 #[derive(Clone, Copy)]
@@ -20,9 +20,7 @@ pub struct Features(());
 
 impl Features {
     pub fn detect() -> Option<Self> {
-        use std::arch::is_x86_feature_detected as has;
-        (has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt"))
-            .then_some(Self(()))
+        Instructions::fastest().has_avx2().then_some(Self(()))
     }
 
     pub fn run<H: HotLoop>(self, work: H) -> H::Output {

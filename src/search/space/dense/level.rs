@@ -96,8 +96,10 @@ impl<const N: usize> DenseBoard<N> {
             corrals: rules.pi_corrals.then_some(Corrals {
                 floor,
                 goals,
+                to_fill: goals,
                 movable,
                 stride,
+                instructions: board.instructions,
             }),
         };
         Self {

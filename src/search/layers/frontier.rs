@@ -4,7 +4,7 @@
 //! that as they are. Small ones are also folded together, or a deep and narrow search would spend
 //! its time going from table to table.
 
-use crate::search::layers::Workers;
+use super::Workers;
 use crate::store::{Key, KeyRange, Result, StoreError, Table, TableKind, TableWriter};
 
 /// Reading this many old states costs about as much as expanding one.
