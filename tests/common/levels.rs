@@ -12,7 +12,7 @@ pub const SHOWCASE_PUSHES: u64 = 119;
 /// Three levels that are beyond the plain search, though not the default one.
 pub const DEEP: &str = concat!(include_str!("../../levels/deep.xsb"), "\n");
 /// Far beyond the plain search. A test of the default one gives it a work limit, or [`NO_END`].
-pub const HARD: &str = concat!(include_str!("../../levels/hard.xsb"), "\n");
+pub const HARD: &str = concat!(include_str!("../fixtures/roundhouse.xsb"), "\n");
 /// Keeps the default search of [`HARD`] from ending, however good its bounds become: after its
 /// proof it would have to visit every optimal path.
 pub const NO_END: &str = "--choose-best";
