@@ -9,13 +9,21 @@ use sokodeep::{Collection, Config, Level, Size};
 /// solution's pushes and moves.
 const SIGNATURES: [(&str, &str, [u64; 5]); 8] = [
     ("showcase 1", "", [979_482, 1_004_890, 119, 119, 591]),
-    ("showcase 1", "patience=0", [277, 315, 119, 119, 353]),
-    ("deep 1", "", [155_018, 8397, 125, 125, 531]),
-    ("deep 3", "patience=0", [3983, 4303, 112, 112, 573]),
-    ("deep 2", "objective=any", [150_000, 0, 118, 118, 488]),
+    (
+        "showcase 1",
+        "patience=0 plan-share=0",
+        [277, 315, 119, 119, 353],
+    ),
+    ("deep 1", "", [150_000, 0, 125, 125, 507]),
+    (
+        "deep 3",
+        "patience=0 plan-share=0",
+        [3983, 4303, 112, 112, 573],
+    ),
+    ("deep 2", "objective=any", [150_000, 0, 118, 118, 473]),
     (
         "deep 1",
-        "patience=0 beam-share=100",
+        "patience=0 beam-share=100 plan-share=0",
         [6924, 4855, 125, 125, 936],
     ),
     (
@@ -26,7 +34,7 @@ const SIGNATURES: [(&str, &str, [u64; 5]); 8] = [
     (
         "deep 2",
         "objective=moves patience=1000 max-expanded=600000",
-        [600_000, 693_507, 118, 132, 468],
+        [600_000, 693_507, 118, 132, 442],
     ),
 ];
 

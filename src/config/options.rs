@@ -145,6 +145,9 @@ options! {
     /// The beam's part of the finders' share, in percent. Feature-space search has the rest.
     beam_share: u64 = 25, KeyOnly, KeepsTables, check_share;
 
+    /// What joining the relaxed plans gets on top of the finders' share, in percent of that share.
+    plan_share: u64 = 100, KeyOnly, KeepsTables, check_share;
+
     /// The optimizers' share of the searching, in percent, up to 99. At 0 there are none.
     optimizer_share: u64 = 25, KeyOnly, KeepsTables, check_partial_share;
 

@@ -4,27 +4,39 @@
 
 mod a_star;
 mod beam;
+mod cells;
 mod feature_space;
 mod finder;
+mod joined_plans;
 pub mod optimizer;
 pub mod same_box;
 
 pub use finder::{Context, Finder, Memory, Step, Turn};
 
 type Constructor = fn(Memory) -> Box<dyn Finder>;
+type CanRun = fn(&Context) -> bool;
 
-/// Each with its weight in the finders' memory, before and after there is an incumbent. Of finders
-/// that are equally due, the first has the turn.
-const FINDERS: &[(Constructor, [u64; 2])] = &[
-    (feature_space::finder, [7, 3]),
-    (optimizer::finder, [0, 4]),
-    (beam::finder, [1, 1]),
+/// Each with its weight in the finders' memory, before and after there is an incumbent, if it can run
+/// at all. Of finders that are equally due, the first has the turn.
+const FINDERS: &[(Constructor, [u64; 2], CanRun)] = &[
+    (joined_plans::finder, [5, 5], joined_plans::can_run),
+    (feature_space::finder, [7, 3], |_| true),
+    (optimizer::finder, [0, 4], |_| true),
+    (beam::finder, [1, 1], |_| true),
 ];
 
 /// Every finder, with `bytes` shared between them.
-pub fn all(bytes: u64) -> Vec<Box<dyn Finder>> {
-    let totals = [0, 1].map(|at| FINDERS.iter().map(|(_, weights)| weights[at]).sum::<u64>());
-    let finders = FINDERS.iter().map(|(new, [before, after])| {
+pub fn all(context: &Context, bytes: u64) -> Vec<Box<dyn Finder>> {
+    let weighted = FINDERS
+        .iter()
+        .map(|(new, weights, can_run)| (new, if can_run(context) { *weights } else { [0, 0] }));
+    let totals = [0, 1].map(|at| {
+        weighted
+            .clone()
+            .map(|(_, weights)| weights[at])
+            .sum::<u64>()
+    });
+    let finders = weighted.map(|(new, [before, after])| {
         new(Memory {
             without_incumbent: bytes / totals[0] * before,
             with_incumbent: bytes / totals[1] * after,

@@ -12,6 +12,8 @@ use super::geometry::{Assignment, Distances, Geometry};
 use super::{Evaluator, Heuristic, Setup};
 use crate::board::{Cell, PerSide, Position, Side};
 
+const TABLE_BYTES_PER_WORK: u64 = 64;
+
 struct Matching {
     geometry: PerSide<Arc<Geometry>>,
     frozen_walls: bool,
@@ -46,6 +48,7 @@ pub struct MatchingEvaluator {
     /// Distances by the set of targets that hold a frozen box.
     with_walls: FxHashMap<u64, Distances>,
     max_cached: usize,
+    tables_made: u64,
     /// The set that the assignment was last made for.
     walls: u64,
 }
@@ -58,6 +61,7 @@ impl MatchingEvaluator {
             assignment: Assignment::new(&geometry.board),
             with_walls: FxHashMap::default(),
             max_cached: cache_bytes / geometry.distances.bytes(),
+            tables_made: 0,
             walls: 0,
         }
     }
@@ -65,33 +69,45 @@ impl MatchingEvaluator {
 
 impl Evaluator for MatchingEvaluator {
     fn evaluate(&mut self, position: &Position, _: u32) -> Option<u32> {
-        let instructions = self.geometry.wide.instructions;
-        instructions.run(
-            #[inline(always)]
-            || self.cost(position),
-        )
+        self.evaluate_around(position, 0)
     }
 }
 
 impl MatchingEvaluator {
+    /// If the boxes on some targets, with a bit for each in `staying`, never move again.
+    pub fn evaluate_around(&mut self, position: &Position, staying: u64) -> Option<u32> {
+        let instructions = self.geometry.wide.instructions;
+        instructions.run(
+            #[inline(always)]
+            || self.cost(position, staying),
+        )
+    }
+
+    /// In expansions of the plain search.
+    pub fn work(&self) -> u64 {
+        self.tables_made * self.geometry.distances.bytes() as u64 / TABLE_BYTES_PER_WORK
+    }
+
     #[inline(always)]
-    fn cost(&mut self, position: &Position) -> Option<u32> {
+    fn cost(&mut self, position: &Position, staying: u64) -> Option<u32> {
         let geometry = &*self.geometry;
         let Geometry { board, places, .. } = geometry;
         let targets = board.target(geometry.side);
-        let walls = if self.frozen_walls {
+        let frozen = if self.frozen_walls {
             geometry
                 .wide
                 .frozen_targets(geometry.wide.set(&position.boxes), targets)
         } else {
             0
         };
+        let walls = frozen | staying;
         if self.with_walls.len() > self.max_cached {
             self.with_walls.clear();
         }
         let distances = match walls {
             0 => &geometry.distances,
             _ => self.with_walls.entry(walls).or_insert_with(|| {
+                self.tables_made += 1;
                 let frozen = (0..targets.len()).filter(|index| walls >> index & 1 == 1);
                 let frozen: Vec<Cell> = frozen.map(|index| targets[index]).collect();
                 Distances::new(board, places, geometry.side, &frozen)

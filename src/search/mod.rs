@@ -3,6 +3,7 @@
 mod best_first;
 mod chooser;
 mod deepest;
+mod dice;
 mod filter;
 pub mod layers;
 mod lower_bound;
@@ -18,6 +19,7 @@ mod vicinity;
 pub use best_first::{BestFirst, BestFirstSetup, Ranking, best_first};
 pub use chooser::{Chooser, ChooserSetup, Costs, Preference, SavedChooser, chooser};
 pub use deepest::{Depth, DepthLimits, deepest};
+pub use dice::Dice;
 pub use lower_bound::LowerBound;
 pub use prover::{
     Collected, Prover, ProverSetup, Restriction, Round, SavedProver, Verdict, prover,

@@ -1,6 +1,6 @@
 //! Feature-space search, after Shoham and Schaeffer's FESS.
 //!
-//! States are sorted into [cells](cells) by a few [features](scoring), and the cells are served in
+//! States are sorted into [cells](super::cells) by a few [features](scoring), and the cells are served in
 //! turn, so that progress on any feature is followed up. A move takes [one box](macros) any
 //! distance. [Advisors](advisors) each give one move that costs no weight, and a cell plays its lightest
 //! move. Most strategies first find a [packing plan](plan).
@@ -8,7 +8,6 @@
 //! A few [strategies](strategy) run at once, and each that ends is followed by another.
 
 mod advisors;
-mod cells;
 mod macros;
 mod obstruction;
 mod plan;

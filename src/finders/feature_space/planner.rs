@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::cells::Cells;
 use super::macros::{Arrival, Macros};
 use super::plan::{Plan, Stage};
 use crate::board::{Cell, Position, Side, box_name};
+use crate::finders::cells::Cells;
 use crate::search::Space;
 use crate::store::Key;
 

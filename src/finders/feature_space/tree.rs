@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::advisors::{Advice, Advisors};
-use super::cells::Cells;
 use super::scoring::{Child, Features, Scorer};
 use super::strategy::{Place, Strategy};
 use crate::board::{Cell, Position, Push, Side, Walker};
+use crate::finders::cells::Cells;
 use crate::heuristics::{Evaluator, Geometry, Maximum};
 use crate::pruning::CellFreeze;
 use crate::search::Space;

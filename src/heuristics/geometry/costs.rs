@@ -8,8 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BoxMove, DualValues, WideBoard};
-use crate::board::{Board, Cell, Side};
-use crate::level::Direction;
+use crate::board::{Board, Cell, Push, Side};
 
 /// The cost of each push. A pull costs what the push that it undoes costs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -53,13 +52,13 @@ impl Costs {
 
     #[inline(always)]
     pub fn of(&self, side: Side, step: &BoxMove) -> u32 {
-        let (cell, direction) = push_of(side, step);
-        self.0[usize::from(cell)][direction.index()].into()
+        let Push { from, direction } = step.as_push(side);
+        self.0[usize::from(from)][direction.index()].into()
     }
 
     pub fn of_mut(&mut self, side: Side, step: &BoxMove) -> &mut u8 {
-        let (cell, direction) = push_of(side, step);
-        &mut self.0[usize::from(cell)][direction.index()]
+        let Push { from, direction } = step.as_push(side);
+        &mut self.0[usize::from(from)][direction.index()]
     }
 
     /// What is left when `used`, which is nowhere more, is taken away.
@@ -89,13 +88,5 @@ impl Costs {
                 .collect()
         };
         wide.board.cells().map(from).collect()
-    }
-}
-
-#[inline(always)]
-fn push_of(side: Side, step: &BoxMove) -> (Cell, Direction) {
-    match side {
-        Side::Forward => (step.from, step.direction),
-        Side::Backward => (step.shift.to, step.direction.opposite()),
     }
 }

@@ -35,9 +35,13 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    pub fn fits(board: &Board) -> bool {
+        board.cell_count() <= MAX_CELLS && board.goals.len() <= MAX_BOXES && board.layout.is_some()
+    }
+
     /// `None` if the level is too large.
     pub fn new(board: &Arc<Board>, moves: &BoxMoves, side: Side) -> Option<Arc<Self>> {
-        if board.cell_count() > MAX_CELLS || board.goals.len() > MAX_BOXES {
+        if !Self::fits(board) {
             return None;
         }
         let wide = Arc::new(WideBoard::new(board, moves, side)?);

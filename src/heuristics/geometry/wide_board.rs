@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::board::{Bits, Board, Cell, Instructions, Layout, Position, Shift, Side, WALL};
+use crate::board::{Bits, Board, Cell, Instructions, Layout, Position, Push, Shift, Side, WALL};
 use crate::level::Direction;
 use crate::pruning::{BitFreeze, BoxMoves, Corrals};
 
@@ -24,6 +24,18 @@ pub struct BoxMove {
     pub from: Cell,
     pub direction: Direction,
     pub shift: Shift,
+}
+
+impl BoxMove {
+    /// A pull is given as the push that undoes it.
+    #[inline(always)]
+    pub fn as_push(&self, side: Side) -> Push {
+        let (from, direction) = match side {
+            Side::Forward => (self.from, self.direction),
+            Side::Backward => (self.shift.to, self.direction.opposite()),
+        };
+        Push { from, direction }
+    }
 }
 
 /// For the moves of one side.

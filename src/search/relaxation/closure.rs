@@ -55,28 +55,33 @@ impl Closure {
     }
 
     pub fn close(&mut self, state: WideState) -> WideState {
+        self.close_around(state, CellSet::EMPTY)
+    }
+
+    /// The boxes on `staying` do not vanish.
+    pub fn close_around(&mut self, state: WideState, staying: CellSet) -> WideState {
         let instructions = self.wide.instructions;
         instructions.run(
             #[inline(always)]
-            || self.delete_boxes(state),
+            || self.delete_boxes(state, !staying),
         )
     }
 
     #[inline(always)]
-    fn delete_boxes(&mut self, mut state: WideState) -> WideState {
+    fn delete_boxes(&mut self, mut state: WideState, deletable: CellSet) -> WideState {
         let wide = Arc::clone(&self.wide);
-        if state.boxes.meets(self.exits) {
-            state.boxes = state.boxes & !self.exits;
+        if state.boxes.meets(self.exits & deletable) {
+            state.boxes = state.boxes & !(self.exits & deletable);
             state.region = wide.flood(state.region, wide.floor ^ state.boxes);
         }
         // A box that stays has been tried since the last deletion.
-        let mut untried = state.boxes;
+        let mut untried = state.boxes & deletable;
         while !untried.is_empty() {
             let cells = wide.cells_of(std::mem::take(&mut untried));
             let mut tried = CellSet::EMPTY;
             for cell in cells {
                 if let Some(rest) = self.without_box(&wide, &state, cell) {
-                    (state, untried) = (rest, rest.boxes);
+                    (state, untried) = (rest, rest.boxes & deletable);
                     tried = CellSet::EMPTY;
                 } else {
                     tried = tried | wide.single(cell);

@@ -226,6 +226,13 @@ impl Cores {
         }
     }
 
+    pub fn only_best(&self, count: usize) -> Self {
+        let mut cores = Self::new(&self.wide);
+        self.best(count)
+            .for_each(|(core, player, effort)| cores.add(core, player, effort));
+        cores
+    }
+
     /// The `count` cores of most worth, each with a cell of its region and its effort.
     pub fn best(&self, count: usize) -> impl Iterator<Item = (Core, Cell, u32)> {
         let mut order: Vec<&Known> = self.known.iter().collect();

@@ -199,10 +199,7 @@ impl Ladder {
     }
 
     pub fn best_cores(&self) -> Cores {
-        let mut cores = Cores::new(&self.space().wide);
-        self.cores_worth_keeping()
-            .for_each(|(core, player, effort)| cores.add(core, player, effort));
-        cores
+        self.refuter.cores.only_best(self.settings.max_cores() / 2)
     }
 
     /// The groups of the next size of pattern, if it is due and fits.

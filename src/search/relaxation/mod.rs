@@ -7,7 +7,7 @@
 //!
 //! A [partition] adds one such search for each side, with the costs shared out between them. The
 //! [portfolio] tries one partition after another. A level that fits no bitboard is cut into
-//! [windows] instead.
+//! [windows] instead. The [planner] lends the same searches to the finders.
 
 mod closure;
 mod cores;
@@ -18,6 +18,7 @@ mod ladder;
 mod layered;
 mod partition;
 mod parts;
+mod planner;
 mod portfolio;
 mod query;
 mod reasons;
@@ -32,7 +33,10 @@ mod windows;
 
 use std::sync::Arc;
 
+pub use closure::DeletionRule;
+pub use duals::Duals;
 pub use parts::Parts;
+pub use planner::{Plan, Planner, Request};
 
 use super::Space;
 use crate::heuristics::Portfolio;

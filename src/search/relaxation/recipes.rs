@@ -6,7 +6,7 @@
 use super::closure::DeletionRule;
 use super::duals::Duals;
 use crate::board::Side::{self, Backward, Forward};
-use crate::store::Key;
+use crate::search::Dice;
 
 /// The last search is on the other side, and has the costs that the first leaves.
 #[derive(Clone, Copy, Debug)]
@@ -64,18 +64,5 @@ impl Recipe {
             },
             first_states: max_states >> dice.pick([0, 0, 2, 5, 8]),
         }
-    }
-}
-
-struct Dice(u64);
-
-impl Dice {
-    fn roll(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(1).hash().hash();
-        self.0 >> 32
-    }
-
-    fn pick<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T {
-        choices[self.roll() as usize % N]
     }
 }

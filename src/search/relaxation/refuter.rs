@@ -20,7 +20,7 @@ use super::cores::{Core, Cores, DEAD};
 use super::query::Query;
 use super::reasons::{Reasons, boxes_that_shut_off};
 use super::space::RelaxedSpace;
-use crate::board::{Cell, WALL};
+use crate::board::{Cell, WALL, box_name};
 use crate::heuristics::{BoxMove, CellSet, WideBoard, WideState};
 
 /// Keeps the recursion within a thread's stack. A deeper path counts as a plan.
@@ -46,10 +46,14 @@ pub struct Refuter {
     pub space: RelaxedSpace,
     pub cores: Cores,
     pub expanded: u64,
-    closure: Closure,
+    pub closure: Closure,
+    /// Other values than 0 shuffle the order in which boxes are tried.
+    pub seed: u64,
     query: Query,
-    /// States with the least threshold that they were found to meet.
-    plans: FxHashMap<([u64; 8], Cell), u32>,
+    /// States with a threshold that they were found to meet, and the first move of such a plan.
+    plans: FxHashMap<([u64; 8], Cell), (u32, Option<BoxMove>)>,
+    /// The move that led to the latest plan.
+    planned_move: Option<BoxMove>,
     max_plans: usize,
     max_expanded: u64,
     max_scanned: u64,
@@ -58,12 +62,16 @@ pub struct Refuter {
 }
 
 impl Refuter {
+    pub const WORK_PER_STATE: u64 = 20;
+
     pub fn new(space: RelaxedSpace, cores: Cores, rule: DeletionRule, max_plans: usize) -> Self {
         Self {
             cores,
             closure: space.closure(rule),
             space,
             expanded: 0,
+            seed: 0,
+            planned_move: None,
             query: Query::default(),
             plans: FxHashMap::default(),
             max_plans,
@@ -82,14 +90,13 @@ impl Refuter {
 
     /// In expansions of the plain search.
     pub fn work(&self) -> u64 {
-        20 * self.expanded + self.query.scanned / 200
+        Self::WORK_PER_STATE * self.expanded + self.query.scanned / 200
     }
 
     /// What the side's source is proved to cost, which is more than `threshold`. After
     /// [`Unrefuted::OutOfWork`], the cores take the next call quickly to where this one was.
     pub fn refute_source(&mut self, threshold: u32, states: u64) -> Result<u32, Unrefuted> {
-        self.max_expanded = self.expanded.saturating_add(states);
-        self.max_scanned = self.query.scanned + MAX_SCANNED;
+        self.allow(states);
         let wide = Arc::clone(&self.space.wide);
         self.space
             .roots()
@@ -99,7 +106,30 @@ impl Refuter {
             })
     }
 
-    fn recall(&mut self, boxes: CellSet, player: Cell, threshold: u32) -> Option<Core> {
+    /// The same for any state.
+    pub fn refute_state(
+        &mut self,
+        state: WideState,
+        threshold: u32,
+        states: u64,
+    ) -> Result<u32, Unrefuted> {
+        self.allow(states);
+        let wide = Arc::clone(&self.space.wide);
+        Ok(self.recall_or_refute(&wide, state, threshold, WALL)?.cost)
+    }
+
+    /// The first move of the plan that it remembers for a closed state.
+    pub fn first_move(&self, state: &WideState) -> Option<BoxMove> {
+        let player = self.space.wide.first(&state.region);
+        self.plans.get(&(state.boxes.0, player))?.1
+    }
+
+    fn allow(&mut self, states: u64) {
+        self.max_expanded = self.expanded.saturating_add(states);
+        self.max_scanned = self.query.scanned + MAX_SCANNED;
+    }
+
+    pub fn recall(&mut self, boxes: CellSet, player: Cell, threshold: u32) -> Option<Core> {
         let core = self
             .cores
             .exceeding(boxes, player, threshold, &mut self.query);
@@ -133,7 +163,7 @@ impl Refuter {
         let is_planned = self
             .plans
             .get(&(state.boxes.0, player))
-            .is_some_and(|&met| met <= threshold);
+            .is_some_and(|&(met, _)| met <= threshold);
         if is_planned || self.space.is_goal(&state) || self.depth == MAX_DEPTH {
             return Err(Unrefuted::Plan);
         }
@@ -161,7 +191,15 @@ impl Refuter {
             if self.plans.len() >= self.max_plans {
                 self.plans.clear();
             }
-            self.plans.insert((state.boxes.0, player), threshold);
+            // A detour may have led back to this state, and the plan from there has no such circle.
+            let known = self
+                .plans
+                .entry((state.boxes.0, player))
+                .or_insert((threshold, None));
+            if known.0 >= threshold {
+                known.1 = self.planned_move;
+            }
+            known.0 = threshold;
         }
         refutation
     }
@@ -215,7 +253,7 @@ impl Refuter {
             .legal_moves(state)
             .filter(|step| wide.has(&area, step.shift.to))
             .collect();
-        steps.sort_by_key(|step| Reverse(self.space.cost(step)));
+        steps.sort_by_key(|step| (Reverse(self.space.cost(step)), self.luck(step.shift.to)));
         for step in steps {
             match self.refute_move(wide, state, step, threshold)? {
                 known @ Lesson::Known(_) => return Ok(known),
@@ -241,13 +279,15 @@ impl Refuter {
         let first = if wide.has(&unfinished, moved) {
             moved
         } else {
-            wide.first(&unfinished)
+            let cells = wide.cells_of(unfinished);
+            cells.min_by_key(|&cell| self.luck(cell)).unwrap_or(WALL)
         };
         let mut reasons = Reasons::default();
         let mut group = wide.single(first);
         loop {
             let untried = wide.cells_of(group & !reasons.tried());
-            let Some(cell) = untried.min_by_key(|&cell| self.urgency(wide, state, cell, threshold))
+            let Some(cell) = untried
+                .min_by_key(|&cell| (self.urgency(wide, state, cell, threshold), self.luck(cell)))
             else {
                 return Ok(Lesson::OfMoves(Core {
                     boxes: group,
@@ -260,6 +300,11 @@ impl Refuter {
             }
             group = reasons.most_promising(wide);
         }
+    }
+
+    /// Breaks ties.
+    fn luck(&self, cell: Cell) -> u32 {
+        (self.seed.wrapping_mul(box_name(0, cell)) >> 32) as u32
     }
 
     /// First come boxes that need no search, then those whose search has the least slack.
@@ -296,7 +341,7 @@ impl Refuter {
         };
         let mut unreached = CellSet::EMPTY;
         let mut steps: Vec<_> = wide.moves_from(cell).iter().collect();
-        steps.sort_by_key(|step| Reverse(self.space.cost(step)));
+        steps.sort_by_key(|step| (Reverse(self.space.cost(step)), self.luck(step.shift.to)));
         for step in steps {
             if self.space.cost(step) > threshold || wide.is_legal(state, step) {
                 let Core { boxes, cost } = match self.refute_move(wide, state, step, threshold)? {
@@ -339,7 +384,8 @@ impl Refuter {
             }));
         };
         let before = self.expanded;
-        let child = self.refute_child(wide, state, step, slack)?;
+        let child = self.refute_child(wide, state, step, slack);
+        let child = child.inspect_err(|_| self.planned_move = Some(*step))?;
         let is_involved = wide.has(&child.boxes, step.shift.to);
         if !is_involved && child.cost > threshold {
             return Ok(Lesson::Known(child));

@@ -105,7 +105,7 @@ impl<'a> Schedule<'a> {
             context.statistics.know_parity(context.space.board.parity());
         }
         let memory = Spare::beside(&context.store.plan);
-        let finders = finders::all(memory.working_bytes);
+        let finders = finders::all(&context, memory.working_bytes);
         Self {
             context,
             memory,
