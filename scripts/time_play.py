@@ -16,7 +16,7 @@ from pathlib import Path
 
 from measuring import add_binary_option
 
-DEEP = Path(__file__).parent.parent / "levels" / "deep.xsb"
+HARD = Path(__file__).parent.parent / "levels" / "hard.xsb"
 HINT_SECONDS, KEY_SECONDS, KEYS = 1.0, 0.016, 50
 
 
@@ -61,7 +61,7 @@ def hint_comes(binary: str, file: Path, level: int) -> bool:
 
 def key_times(binary: str) -> list[float]:
     times = []
-    with board(binary, DEEP, 3) as screen:
+    with board(binary, HARD, 1) as screen:
         for _ in range(KEYS):
             os.write(screen, b"i")
             wait_for(screen, b"never", 0.1)
