@@ -1,7 +1,16 @@
-//! The feature space: a queue of moves for each combination of features, served in turn.
+//! The cells of a search: a queue for each combination of features, served in turn.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+
+use crate::board::Push;
+
+/// What one move of a search among cells came to.
+pub enum Grown {
+    Further,
+    Found(Vec<Push>),
+    Exhausted,
+}
 
 /// In both `F` and `T`, less is better.
 pub struct Cells<F, T> {
@@ -47,8 +56,9 @@ impl<F: Ord + Copy, T: Ord> Cells<F, T> {
         Some((features, item))
     }
 
-    /// The cell that has `rank` better ones, or else the worst.
-    pub fn near_best(&self, rank: usize) -> Option<F> {
-        self.queues.keys().take(rank + 1).next_back().copied()
+    /// From the best cell, or with half the chance from each next one. `luck` is random bits.
+    pub fn take_near_best(&mut self, luck: u64) -> Option<(F, T)> {
+        let better = luck.trailing_zeros() as usize;
+        self.take_from(*self.queues.keys().take(better + 1).next_back()?)
     }
 }

@@ -9,7 +9,7 @@ use super::advisors::{Advice, Advisors};
 use super::scoring::{Child, Features, Scorer};
 use super::strategy::{Place, Strategy};
 use crate::board::{Cell, Position, Push, Side, Walker};
-use crate::finders::cells::Cells;
+use crate::finders::cells::{Cells, Grown};
 use crate::heuristics::{Evaluator, Geometry, Maximum};
 use crate::pruning::CellFreeze;
 use crate::search::Space;
@@ -51,12 +51,6 @@ struct Move {
     to: Cell,
     player: Cell,
     pushes: u16,
-}
-
-pub enum Grown {
-    Further,
-    Found(Vec<Push>),
-    Exhausted,
 }
 
 /// What the heuristics can tell a search, on a level that has them.
@@ -159,17 +153,14 @@ impl Tree {
         Grown::Further
     }
 
-    /// Three turns in four go to the best cell, or with half the chance to each next one.
+    /// Three turns in four go to a cell near the best.
     fn choose(&mut self) -> Option<(CellName, Move)> {
         self.turn += 1;
         if self.turn % 4 == 3 {
             return self.moves.take();
         }
-        let rank = (self.turn ^ self.strategy.seed)
-            .hash()
-            .hash()
-            .trailing_zeros();
-        self.moves.take_from(self.moves.near_best(rank as usize)?)
+        let luck = (self.turn ^ self.strategy.seed).hash().hash();
+        self.moves.take_near_best(luck)
     }
 
     /// The first move of the cell that leads to a new state, not known to be dead.

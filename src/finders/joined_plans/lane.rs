@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::guide::Guide;
-use super::search::{Aim, Grown, Search};
+use super::search::{Aim, Search};
 use crate::board::Side::{Backward, Forward};
 use crate::board::{PerSide, Push, Side};
+use crate::finders::cells::Grown;
 use crate::heuristics::{EvaluatorPool, WideState};
 use crate::search::Dice;
 use crate::search::relaxation::{DeletionRule, Plan, Request};

@@ -13,7 +13,7 @@ use super::candidates::{Advice, Candidate, Lister};
 use super::guide::Guide;
 use super::packing::{Packing, Placing};
 use crate::board::{PerSide, Position, Push, Side};
-use crate::finders::cells::Cells;
+use crate::finders::cells::{Cells, Grown};
 use crate::heuristics::{BoxMove, Evaluator, Maximum, WideState};
 use crate::search::Dice;
 use crate::search::relaxation::{Plan, Planner, Request};
@@ -65,12 +65,6 @@ pub struct Search {
     dice: Dice,
     work: u64,
     node_bytes: usize,
-}
-
-pub enum Grown {
-    Further,
-    Found(Vec<Push>),
-    Exhausted,
 }
 
 impl Search {
@@ -154,14 +148,12 @@ impl Search {
         }
     }
 
-    /// One turn in four goes round the degrees of progress. The others go to the best, or with half
-    /// the chance to each next one.
+    /// One turn in four goes round the degrees of progress. The others go to one near the best.
     fn choose(&mut self) -> Option<usize> {
         let (_, (_, Reverse(at))) = if self.dice.pick([true, false, false, false]) {
             self.open.take()
         } else {
-            let rank = self.dice.roll().trailing_zeros() as usize;
-            self.open.take_from(self.open.near_best(rank)?)
+            self.open.take_near_best(self.dice.roll())
         }?;
         Some(at)
     }

@@ -9,7 +9,7 @@ use super::Settings;
 use super::closure::DeletionRule;
 use super::cores::{Core, Cores, DEAD};
 use super::parts::Parts;
-use super::refuter::{Refuter, Unrefuted};
+use super::refuter::{CORES_PER_PLAN, Refuter, STATES_PER_RESTART, Unrefuted};
 use super::space::RelaxedSpace;
 use crate::board::Cell;
 use crate::heuristics::{Builder, PatternDatabase};
@@ -31,15 +31,11 @@ pub const RULES: [DeletionRule; 9] = [
     rule(u16::MAX, None),
 ];
 
-/// The refuter starts again from the source after this many states, and now and then after a few
-/// times as many. What it has learned then shows it a shorter proof.
-const STATES_PER_RESTART: u64 = 256;
+/// Now and then the refuter goes on a few times as long before it restarts.
 const MAX_RESTART_DOUBLINGS: u32 = 5;
 /// Patterns are built once the refuter has done this much for each group, since it learns the few
 /// that it needs far sooner.
 const WORK_BEFORE_GROUP: u64 = 20;
-/// The refuter remembers a state with a plan for every so many cores that it has room for.
-const CORES_PER_PLAN: usize = 8;
 const WORK_PER_RULE: u64 = 200;
 const BUILDER_STEPS: u64 = 2_000;
 

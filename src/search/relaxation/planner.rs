@@ -6,16 +6,13 @@ use std::sync::Arc;
 
 use super::closure::DeletionRule;
 use super::cores::Cores;
-use super::refuter::{Refuter, Unrefuted};
+use super::refuter::{CORES_PER_PLAN, Refuter, STATES_PER_RESTART, Unrefuted};
 use super::space::RelaxedSpace;
 use crate::heuristics::{BoxMove, CellSet, Costs, WideBoard, WideState};
 use crate::pruning::Rules;
 
-const STATES_PER_RESTART: u64 = 256;
 /// A request may use up the work of this many thresholds, so that a stop never waits long.
 const THRESHOLDS_PER_REQUEST: u64 = 8;
-/// The refuter remembers a state with a plan for every so many cores.
-const CORES_PER_PLAN: usize = 8;
 const WORK_PER_CLOSURE: u64 = 6;
 /// Most detours cost this.
 const DETOUR: u32 = 2;

@@ -23,6 +23,11 @@ use super::space::RelaxedSpace;
 use crate::board::{Cell, WALL, box_name};
 use crate::heuristics::{BoxMove, CellSet, WideBoard, WideState};
 
+/// A search starts again from its root after this many states. What it has learned then shows it a
+/// shorter proof.
+pub const STATES_PER_RESTART: u64 = 256;
+/// It remembers a state with a plan for every so many cores that it has room for.
+pub const CORES_PER_PLAN: usize = 8;
 /// Keeps the recursion within a thread's stack. A deeper path counts as a plan.
 const MAX_DEPTH: u32 = 300;
 /// A core that took fewer states is not worth shrinking.
