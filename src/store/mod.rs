@@ -8,8 +8,8 @@ mod block;
 mod budget;
 pub mod encoding;
 mod error;
-mod file;
 pub mod filesystem;
+mod folder;
 mod key;
 pub mod lock;
 mod mapping;
@@ -18,7 +18,6 @@ mod plan;
 mod saved;
 mod sections;
 mod segment;
-mod sharing;
 pub mod sorted;
 mod table;
 #[cfg(test)]
@@ -31,7 +30,7 @@ pub use beside::file_beside;
 pub use block::Codec;
 pub use budget::{Budget, Reservation};
 pub use error::{Result, StoreError};
-pub use file::{Folder, Home, TableKind, table_number};
+pub use folder::{Files, Folder, Home, TableKind, table_number};
 pub use key::{Key, KeyRange, KeyTask, SavedRange, with_key};
 #[cfg(test)]
 pub use key::{MAX_KEY_BITS, Wide};
@@ -40,7 +39,6 @@ pub use parcel::Parcel;
 pub use plan::MemoryPlan;
 pub use saved::{Loader, SavedFiles, SavedTable, Saver, TOLERATED_OVERDRAFT};
 pub use sections::Sections;
-pub use sharing::Files;
 pub use table::{AnyTable, Table};
 pub use writer::TableWriter;
 

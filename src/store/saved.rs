@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{NewFile, TableKind, WRITE_SIZE, table_name};
+use super::folder::{NewFile, TableKind, WRITE_SIZE, table_name};
 use super::mapping::{Mapping, WINDOW};
 use super::segment::{
     Block, Bytes, Index, Place, SEGMENT_OVERHEAD, Segment, arrange, finish_segment,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::block::Span;
-use super::file::{NewFile, TableFile};
+use super::folder::{NewFile, TableFile};
 use super::mapping::{Mapping, WINDOW};
 use super::{Codec, Key, Reservation, Result, StoreError, encoding};
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::block::Span;
-use super::file::{NewFile, TableKind, WRITE_SIZE};
+use super::folder::{NewFile, TableKind, WRITE_SIZE};
 use super::segment::{Block, Bytes, SEGMENT_OVERHEAD, Segment, arrange, finish_segment};
 use super::{Codec, Key, Parcel, Reservation, Result, Store, StoreError, Table};
 

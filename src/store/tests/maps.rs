@@ -2,7 +2,7 @@
 
 use super::*;
 
-const KEPT: usize = file::MAX_KEPT_MAPS as usize;
+const KEPT: usize = folder::MAX_KEPT_MAPS as usize;
 
 fn maps(scratch: &ScratchStore) -> usize {
     let all = std::fs::read_to_string("/proc/self/maps").unwrap();

@@ -1,4 +1,4 @@
-//! The files that hold segments, and the folder that holds them.
+//! The folder of a search's [files](file): their numbers, their room on disk, and their commit.
 //!
 //! A file has a number that no checkpoint has used. It is removed when its last user drops it,
 //! unless the last checkpoint names it.
@@ -6,28 +6,28 @@
 //! A long search makes more files than a process may map. So only some keep their map, and the
 //! others are mapped while they are read.
 
-use std::hash::{BuildHasher, RandomState};
-use std::io::ErrorKind;
+mod file;
+mod sharing;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
+use file::Entry;
+pub(super) use file::{NewFile, TableFile, WRITE_SIZE};
+pub use sharing::Files;
+
 use super::filesystem::FileSystem;
-use super::mapping::{Mapping, has_spare_addresses};
+use super::mapping::has_spare_addresses;
 use super::{Budget, Reservation, Result, StoreError};
 
 /// What a file may take on disk beyond its length, and its entry in the folder.
 const FILE_OVERHEAD: u64 = 4096 + 64;
-/// Bounds what a checkpoint must wait for: in all files, and in one that is being written.
+/// Bounds what a checkpoint must wait for, in all files together.
 const MAX_UNSYNCED: u64 = 64 << 20;
-const MAX_UNSYNCED_IN_FILE: u64 = 16 << 20;
-/// Larger writes make the kernel cache, and then map, larger pieces of a file at once.
-pub(super) const WRITE_SIZE: usize = 128 << 10;
 /// How many files of layers stay mapped, and how many of runs.
 pub(super) const MAX_KEPT_MAPS: u64 = 512;
-/// More files than one process makes in a run.
-const NUMBERS_PER_PROCESS: u64 = 10_000_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TableKind {
@@ -81,7 +81,7 @@ pub struct Folder {
     pub(super) next_number: AtomicU64,
     /// The files that the last checkpoint names.
     committed: Mutex<Vec<Arc<TableFile>>>,
-    /// The files that this process has [handed over](super::sharing), and must still sync.
+    /// The files that this process has [handed over](sharing), and must still sync.
     handed_over: Mutex<Vec<PathBuf>>,
 }
 
@@ -160,6 +160,11 @@ impl Folder {
         self.committed.lock().expect("no writer panics")
     }
 
+    /// Has the home give back some of the disk budget; false if it has none to give.
+    pub fn make_room(&self) -> Result<bool> {
+        Ok(!self.spares_home.load(Relaxed) && self.home.make_room()?)
+    }
+
     pub(super) fn take_room(
         &self,
         kind: TableKind,
@@ -171,7 +176,7 @@ impl Folder {
             return Ok(());
         }
         while !room.try_grow(bytes) {
-            if self.spares_home.load(Relaxed) || !self.home.make_room()? {
+            if !self.make_room()? {
                 // Another thread may have made the last of the room.
                 let fits = room.try_grow(bytes);
                 return fits.then_some(()).ok_or(StoreError::DiskLimit);
@@ -294,193 +299,5 @@ impl Folder {
 
     fn sync(&self, path: &Path) -> Result<()> {
         self.files.sync(path).map_err(StoreError::io("sync", path))
-    }
-}
-
-/// For a folder that [several processes use](super::sharing).
-impl Folder {
-    /// It is made if it does not exist.
-    pub fn path(&self) -> Result<PathBuf> {
-        self.home.prepare()
-    }
-
-    /// Sets numbers aside for another process, and gives the first. It is random, so that a process
-    /// which has outlived an earlier run can touch no file of this one.
-    pub fn lease_numbers(&self) -> u64 {
-        let first = self.next_number.fetch_add(2 * NUMBERS_PER_PROCESS, Relaxed);
-        first + RandomState::new().hash_one(first) % NUMBERS_PER_PROCESS
-    }
-
-    pub fn number_from(&self, first: u64) {
-        self.next_number.store(first, Relaxed);
-    }
-
-    /// Has the home give back some of the disk budget; false if it has none to give.
-    pub fn make_room(&self) -> Result<bool> {
-        Ok(!self.spares_home.load(Relaxed) && self.home.make_room()?)
-    }
-
-    /// Counts what other processes have written since the last call, and what they now hold.
-    pub fn note_others(&self, written: u64, held: u64) {
-        self.bytes_written.fetch_add(written, Relaxed);
-        let in_all = self.in_files.used() + held;
-        self.peak_bytes.fetch_max(in_all, Relaxed);
-    }
-
-    pub(super) fn borrow(&self, number: u64, length: u64) -> Result<Arc<TableFile>> {
-        self.open(number, length, self.disk.empty())
-    }
-
-    pub(super) fn adopt(&self, number: u64, length: u64) -> Result<Arc<TableFile>> {
-        let file = self.open(number, length, self.disk.charge(length + FILE_OVERHEAD))?;
-        file.entry.is_kept.store(false, Relaxed);
-        Ok(file)
-    }
-
-    pub(super) fn hand_over(&self, file: &TableFile) {
-        if !file.entry.is_kept.swap(true, Relaxed) {
-            let unsynced = &mut self.handed_over.lock().expect("no writer panics");
-            unsynced.push(file.path().into());
-        }
-    }
-
-    /// A sync on another machine would leave out what this one still has in its cache.
-    pub fn sync_handed_over(&self) -> Result<()> {
-        let mut unsynced = self.handed_over.lock().expect("no writer panics");
-        for path in unsynced.iter() {
-            match self.files.sync(path) {
-                // Its owner is done with it.
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                synced => synced.map_err(StoreError::io("sync", path))?,
-            }
-        }
-        if !unsynced.is_empty() {
-            self.sync(&self.home.prepare()?)?;
-        }
-        unsynced.clear();
-        Ok(())
-    }
-}
-
-struct Entry {
-    files: Arc<dyn FileSystem>,
-    number: u64,
-    path: PathBuf,
-    length: Reservation,
-    room: Reservation,
-    is_kept: AtomicBool,
-}
-
-impl Entry {
-    fn map(&self) -> Result<Arc<Mapping>> {
-        Mapping::open(&self.path, self.length.bytes()).map(Arc::new)
-    }
-}
-
-impl Drop for Entry {
-    fn drop(&mut self) {
-        if !self.is_kept.load(Relaxed) {
-            // A file that cannot be removed is only a leftover: nothing names it.
-            let _ = self.files.remove(&self.path);
-        }
-    }
-}
-
-/// A file that is still being written.
-pub(super) struct NewFile<'a> {
-    folder: &'a Folder,
-    entry: Entry,
-    kind: TableKind,
-    is_scratch: bool,
-    kept_map: Option<Reservation>,
-    unsynced: Reservation,
-}
-
-impl NewFile<'_> {
-    pub fn len(&self) -> u64 {
-        self.entry.length.bytes()
-    }
-
-    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let Self { folder, entry, .. } = self;
-        let size = bytes.len() as u64;
-        folder.take_room(self.kind, &mut entry.room, size)?;
-        entry.length.force_grow(size);
-        folder.peak_bytes.fetch_max(folder.in_files.used(), Relaxed);
-        folder.bytes_written.fetch_add(size, Relaxed);
-        let written = entry.files.append(&entry.path, bytes);
-        written.map_err(StoreError::io("write", &entry.path))?;
-        if !self.is_scratch {
-            self.unsynced.force_grow(size);
-        }
-        if self.unsynced.bytes() > MAX_UNSYNCED_IN_FILE {
-            folder.sync(&entry.path)?;
-            self.unsynced.release();
-        }
-        Ok(())
-    }
-
-    pub fn append_in_pieces(&mut self, bytes: &[u8]) -> Result<()> {
-        let mut pieces = bytes.chunks(WRITE_SIZE);
-        pieces.try_for_each(|piece| self.append(piece))
-    }
-
-    pub fn finish(self) -> Result<Arc<TableFile>> {
-        let (entry, is_scratch) = (self.entry, self.is_scratch);
-        let sync_now = !is_scratch && self.folder.unsynced.overdraft() > 0;
-        if sync_now {
-            self.folder.sync(&entry.path)?;
-        }
-        let mapping = entry.map()?;
-        let keeps_map = is_scratch || has_spare_addresses();
-        let kept_map = self.kept_map.filter(|_| keeps_map);
-        if is_scratch {
-            // The map keeps the bytes, and without a name the file cannot outlive a kill.
-            let is_gone = entry.files.remove(&entry.path).is_ok();
-            entry.is_kept.store(is_gone, Relaxed);
-        }
-        Ok(Arc::new(TableFile {
-            kept_map: kept_map.map(|place| (mapping, place)),
-            entry,
-            is_scratch,
-            unsynced: Mutex::new((!sync_now).then_some(self.unsynced)),
-        }))
-    }
-}
-
-/// A finished file.
-pub(super) struct TableFile {
-    kept_map: Option<(Arc<Mapping>, Reservation)>,
-    /// No checkpoint can name it.
-    pub is_scratch: bool,
-    entry: Entry,
-    unsynced: Mutex<Option<Reservation>>,
-}
-
-impl TableFile {
-    /// To be held only while the file is read.
-    pub fn mapping(&self) -> Result<Arc<Mapping>> {
-        match &self.kept_map {
-            Some((mapping, _)) => Ok(Arc::clone(mapping)),
-            None => self.entry.map(),
-        }
-    }
-
-    pub fn len(&self) -> u64 {
-        self.entry.length.bytes()
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.entry.path
-    }
-
-    pub fn number(&self) -> u64 {
-        self.entry.number
-    }
-
-    /// What it takes on disk, unless it is borrowed, handed over or committed.
-    pub fn private_bytes(&self) -> u64 {
-        let is_private = self.is_scratch || !self.entry.is_kept.load(Relaxed);
-        u64::from(is_private) * self.entry.room.bytes()
     }
 }
