@@ -172,6 +172,8 @@ impl Gap {
 fn why_no_level(lines: &[Line]) -> &'static str {
     if lines.iter().any(|line| line.shape == Shape::Moves) {
         "no level found, only LURD moves; they are given with --solution, beside their level"
+    } else if lines.iter().any(|line| line.text.contains("\"rows\"")) {
+        "no level found; JSON must have one object on each line, with no array or comment around them"
     } else {
         "no level found; a board is rows of the characters # @ + $ * . and space"
     }

@@ -172,6 +172,11 @@ fn other_files_are_refused_by_name() {
     for (bytes, cause) in [
         (&b"just words\n"[..], "no level"),
         (b"<?xml version=\"1.0\"?>\n<svg/>", "this is XML"),
+        (b"[{\"rows\": [\"#@$.#\"]}]", "one object on each line"),
+        (
+            b"; mine\n{\"rows\": [\"#@$.#\"]}",
+            "one object on each line",
+        ),
         (b"\x1F\x8B\x08\x00", "gzip"),
         (b"text\n\0", "not a text file"),
     ] {
