@@ -90,8 +90,9 @@ impl ProofForecast {
         let total = last.seconds * measured.max(waited).powf((bound - last.lower) as f64);
         let total = total.min(Self::MAX_SECONDS);
         let bytes = record.peak_disk_bytes.max(record.table_bytes) as f64;
-        // A rise that is overdue would seem to be due just now.
-        (total > 1.01 * record.seconds).then(|| Self {
+        // The last rise that is needed would seem to be due just now, however late it is.
+        let is_overdue = waited >= measured && bound - last.lower <= step;
+        (!is_overdue && total > record.seconds).then(|| Self {
             bound,
             seconds_left: total - record.seconds,
             disk_bytes: (bytes * total / record.seconds) as u64,
