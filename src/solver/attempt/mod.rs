@@ -72,6 +72,16 @@ enum Step {
     Ended(Outcome),
 }
 
+impl Step {
+    fn is_cut_short(&self, limits: &Limits) -> bool {
+        match self {
+            Self::Again => false,
+            Self::Paused => limits.is_due(),
+            Self::Ended(outcome) => outcome.limit().is_some(),
+        }
+    }
+}
+
 impl<'a> Attempt<'a> {
     /// With a `link`, it is the coordinator of the ranks there.
     pub fn new(
@@ -163,12 +173,15 @@ impl<'a> Attempt<'a> {
                 Ok(event) => event,
                 Err(error) => Event::Stopped(Limit::behind(&error).ok_or(error)?),
             };
-            if matches!(event, Event::Stopped(_) | Event::Search(Verdict::OutOfWork)) {
-                self.hear_followers(limits)?;
-            }
-            let step = self.act_on(event, limits)?;
-            if matches!(step, Step::Paused) && limits.is_due() {
-                self.hear_followers(limits)?;
+            let mut step = self.act_on(event, limits)?;
+            // A checkpoint or an end should have the followers' best, which may even close the level.
+            if step.is_cut_short(limits)
+                && let Some(better) = self.hear_followers()
+            {
+                let after = self.act_on(better, limits)?;
+                if matches!(step, Step::Ended(_)) {
+                    step = after;
+                }
             }
             match step {
                 Step::Paused if !self.can_answer() => return Ok(None),
@@ -178,18 +191,17 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Comes before an end or a checkpoint, which should have their best solution.
-    fn hear_followers(&mut self, limits: &Limits) -> Result<(), JobError> {
-        if let Stage::Proving {
-            is_collecting: false,
-            ..
-        } = self.stage
-            && let Some(schedule) = &mut self.schedule
-            && let Some(better) = schedule.hear_followers(self.incumbent.as_ref())
-        {
-            self.act_on(better, limits)?;
+    fn hear_followers(&mut self) -> Option<Event> {
+        match self.stage {
+            Stage::Proving {
+                is_collecting: false,
+                ..
+            } => self
+                .schedule
+                .as_mut()?
+                .hear_followers(self.incumbent.as_ref()),
+            _ => None,
         }
-        Ok(())
     }
 
     /// Whether the bounds answer `at-most`. Where they have met within it, the search ends by itself.
