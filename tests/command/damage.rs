@@ -113,9 +113,9 @@ fn the_default_search_keeps_its_bounds_and_goes_on_after_any_repair() {
         assert_bounds_kept(&saved, &later);
         assert_eq!(expanded(&later), 3100);
     };
-    // How a file is damaged makes no difference to what is rebuilt.
-    let line = "resume hurt --max-expanded 1";
-    harm_each_file(&sandbox, Harm::FlippedBit, line, 4, goes_on);
+    for harm in Harm::ALL {
+        harm_each_file(&sandbox, harm, "resume hurt --max-expanded 1", 4, goes_on);
+    }
 }
 
 #[test]

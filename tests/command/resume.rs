@@ -53,7 +53,7 @@ fn threads_and_memory_may_change() {
     let sandbox = with_stopped_job();
     for limits in [
         "--threads 3 --memory 1G --max-expanded 200000",
-        "--threads 1 --memory 38M --max-expanded 400000 --set cpu=portable",
+        "--threads 1 --memory 34M --max-expanded 400000 --set cpu=portable",
     ] {
         let ended = sandbox
             .run(&format!("resume job {limits} --json"))

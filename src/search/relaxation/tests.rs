@@ -147,10 +147,10 @@ fn no_rule_overestimates_any_state_and_both_sides_contribute() {
 }
 
 #[test]
-fn no_recipe_overestimates_a_state_of_other_shapes_or_of_numbered_levels() {
+fn no_recipe_overestimates_any_state_of_other_shapes_or_of_numbered_levels() {
     let (mut rng, mut numbered) = (Rng::with_seed(2), 0);
     for graph in graphs().iter().filter(|graph| graph.side == Side::Forward) {
-        for (board, fewest, drawing) in starts(graph).step_by(3) {
+        for (board, fewest, drawing) in starts(graph) {
             let recipe = Recipe::numbered(rng.u64(..100), 300);
             let parts = bound(recipe, &ground(board, random_settings(&mut rng)));
             assert_admissible(&parts, fewest, || format!("{recipe:?} {drawing}"));
@@ -159,7 +159,7 @@ fn no_recipe_overestimates_a_state_of_other_shapes_or_of_numbered_levels() {
             );
         }
     }
-    assert!(numbered > 3, "{numbered}");
+    assert!(numbered > 10, "{numbered}");
 }
 
 /// By Dijkstra's algorithm over all moves, with no box deleted.

@@ -118,7 +118,7 @@ fn random_settings_agree_with_brute_force() {
         fewest_pushes,
     } in samples()
     {
-        for _ in 0..3 {
+        for _ in 0..6 {
             let config = random_config(&mut rng);
             let Trace { rounds, .. } = run(level, &config, roomy_plan(1), *fewest_pushes);
             several_rounds += usize::from(rounds.len() > 1);
@@ -131,7 +131,7 @@ fn random_settings_agree_with_brute_force() {
         }
     }
     assert!(
-        several_rounds > 10 && with_patterns > 10 && closed_by_finder > 10,
+        several_rounds > 20 && with_patterns > 20 && closed_by_finder > 20,
         "{several_rounds} {with_patterns} {closed_by_finder}"
     );
 }
@@ -315,7 +315,7 @@ fn a_prover_without_room_leaves_the_others_to_work_and_claims_nothing_false() {
 #[test]
 fn larger_patterns_save_work() {
     let level = shipped("The Ferry House");
-    let [small, large] = [3, 4].map(|pattern_boxes| {
+    let [small, large] = [2, 4].map(|pattern_boxes| {
         let config = Config {
             patience: 0,
             finder_share: 0,
