@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Opening, Order, Reply, SearchKind, SharedSearch, Standing};
+use super::{Answer, Opening, Order, Reply, Standing};
 use crate::board::Push;
 use crate::config::Config;
 use crate::heuristics::Portfolio;
@@ -93,13 +93,6 @@ impl Followers {
         work >= self.min_work
     }
 
-    pub fn start_search(self: &Arc<Self>, kind: SearchKind) -> Result<Arc<SharedSearch>> {
-        self.open()?;
-        let number = self.new_number();
-        self.tell(&Order::StartSearch(number, kind));
-        Ok(SharedSearch::new(Arc::clone(self), number))
-    }
-
     /// Has them use the tables that `heuristics` has now.
     pub fn send_heuristics(&self, heuristics: &mut Portfolio) -> Result<()> {
         self.open()?;
@@ -119,7 +112,8 @@ impl Followers {
     pub fn take_solutions(&self) -> Vec<(String, Vec<Push>)> {
         self.link.flags.has_improved.store(false, Relaxed);
         for packet in self.link.messages.try_iter() {
-            assert!(self.read(packet).is_none(), "no answer is due");
+            let answer = self.read(packet);
+            assert!(answer.is_none(), "no answer is due");
         }
         std::mem::take(&mut self.found.lock().expect("no reader panics"))
     }
@@ -140,7 +134,7 @@ impl Followers {
         });
     }
 
-    fn open(&self) -> Result<()> {
+    pub(super) fn open(&self) -> Result<()> {
         if self.is_open.load(Relaxed) {
             return Ok(());
         }

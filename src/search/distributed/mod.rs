@@ -14,4 +14,4 @@ pub use followers::{Followers, RankLoad};
 pub use messages::{
     Action, Answer, Moves, Opening, Order, Pushes, Reply, SearchKind, SharedRules, Standing, Step,
 };
-pub use shared_search::{RemoteRuns, SharedSearch};
+pub use shared_search::{RemoteRuns, SharedSearch, Tie};

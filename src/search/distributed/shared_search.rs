@@ -8,13 +8,17 @@ use std::time::{Duration, Instant};
 use crossbeam::channel::{Receiver, RecvTimeoutError};
 
 use super::followers::{LOOK_EVERY, first_fault};
-use super::{Action, Answer, Followers, Order, Step};
+use super::{Action, Answer, Followers, Order, SearchKind, Step};
 use crate::store::{Files, Reservation, Result, SavedFiles};
 use crate::work::Limits;
 use crate::work::link::Kind;
 
 /// When a rank has had no parents for this long, the step ends, and the rest are dealt again.
 const MAX_IDLE: Duration = Duration::from_millis(50);
+
+/// A search's tie to the followers, from the first layer that they take part in.
+#[derive(Default)]
+pub struct Tie(Option<Arc<SharedSearch>>);
 
 /// The followers forget its tables when it is dropped.
 pub struct SharedSearch {
@@ -32,9 +36,36 @@ pub struct RemoteRuns {
     pub room: Reservation,
 }
 
+impl Tie {
+    /// The first call has the followers start a search of that `kind`.
+    pub fn search(
+        &mut self,
+        followers: &Arc<Followers>,
+        kind: impl FnOnce() -> SearchKind,
+    ) -> Result<Arc<SharedSearch>> {
+        let search = match self.0.take() {
+            Some(search) => search,
+            None => Arc::new(SharedSearch::start(Arc::clone(followers), kind())?),
+        };
+        Ok(Arc::clone(self.0.insert(search)))
+    }
+
+    pub fn cut(&mut self) {
+        self.0 = None;
+    }
+
+    /// How many ranks the search has.
+    pub fn ranks(&self) -> u64 {
+        self.0.as_ref().map_or(1, |search| search.ranks() as u64)
+    }
+}
+
 impl SharedSearch {
-    pub(super) fn new(followers: Arc<Followers>, number: u64) -> Arc<Self> {
-        Arc::new(Self { followers, number })
+    fn start(followers: Arc<Followers>, kind: SearchKind) -> Result<Self> {
+        followers.open()?;
+        let number = followers.new_number();
+        followers.tell(&Order::StartSearch(number, kind));
+        Ok(Self { followers, number })
     }
 
     pub fn ranks(&self) -> usize {

@@ -21,7 +21,7 @@ mod workers;
 pub use frontier::Frontier;
 pub use growth::{Grown, Growth, Recipe};
 pub use merge::{MergeRules, Within};
-pub use saved::{SavedGrowth, SavedRuns};
+pub use saved::{SavedGrowth, SavedRuns, SavedSearch};
 pub use shared::{FollowersPart, Sharing, Tools, followers_part};
 pub use sink::{Expander, Flow, Halt, Sink, all_children, collect_children};
 pub use workers::{Expanders, Workers};

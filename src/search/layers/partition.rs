@@ -4,7 +4,7 @@
 use super::merge::{Merge, Merged};
 use super::runs::Runs;
 use super::shared::{Roster, Team};
-use super::stretches::Expanded;
+use super::stretches::{Expanded, gaps_between};
 use super::{MergeRules, Recipe, Workers};
 use crate::store::{Key, KeyRange, Result, Table, TableKind};
 use crate::work::Limits;
@@ -53,7 +53,7 @@ impl<K: Key> Partition<K> {
         {
             self.team = Some(Team::begin(self, whole, recipe, sharing, workers)?);
         } else if let Some(roster) = &self.undealt {
-            let alone = roster.clone().dealt_to(&[whole]);
+            let alone = roster.dealt_to(&[whole]);
             self.runs = alone.load_own(&workers.store)?;
         }
         self.undealt = None;
@@ -62,13 +62,13 @@ impl<K: Key> Partition<K> {
 
     /// The ranges that are in no piece, given that the keys below `from` are finished.
     pub fn unmerged(&self, from: K) -> Vec<KeyRange<K>> {
-        let starts = self.pieces.iter().map(|piece| piece.range.to);
-        let ends = self.pieces.iter().map(|piece| Some(piece.range.from));
-        let pairs = [Some(from)]
-            .into_iter()
-            .chain(starts)
-            .zip(ends.chain([self.to]));
-        let gaps = pairs.filter_map(|(from, to)| Some(KeyRange { from: from?, to }));
+        let merged = (self.pieces.iter()).map(|piece| Some(piece.range.from)..piece.range.to);
+        let gaps = gaps_between(merged, Some(from)..self.to).filter_map(|gap| {
+            Some(KeyRange {
+                from: gap.start?,
+                to: gap.end,
+            })
+        });
         gaps.filter(|gap| gap.ends_after(&gap.from)).collect()
     }
 

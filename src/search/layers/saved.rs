@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Growth;
@@ -59,28 +60,37 @@ impl SavedGrowth {
         let runs = self.part.iter().flat_map(|part| part.runs.tables());
         runs.chain([&self.layer])
     }
+}
 
-    /// `owner` names the section that holds the rest of it.
-    pub fn put_ahead(&self, sections: &mut Sections, owner: &str) {
-        if let Some(SavedPartition { ahead, .. }) = &self.part
+/// A layered search as a checkpoint holds it: in a section of some name, and one for what is
+/// [`Ahead`].
+pub trait SavedSearch: Serialize + DeserializeOwned {
+    fn tables(&self) -> impl Iterator<Item = &SavedTable>;
+    fn growth(&mut self) -> Option<&mut SavedGrowth>;
+
+    fn put(mut self, sections: &mut Sections, name: &str) {
+        sections.put_with_tables(name, &self, self.tables());
+        if let Some(SavedPartition { ahead, .. }) = self.growth().and_then(|it| it.part.as_ref())
             && !(ahead.expanded.is_empty() && ahead.pieces.is_empty() && ahead.ranks.is_empty())
         {
             let pieces = ahead.pieces.iter().map(|(_, table)| table);
             let outputs = ahead.ranks.iter().flat_map(|rank| rank.runs.output());
-            sections.put_with_tables(&ahead_of(owner), ahead, pieces.chain(outputs));
+            sections.put_with_tables(&ahead_of(name), ahead, pieces.chain(outputs));
         }
     }
 
-    pub fn get_ahead(&mut self, sections: &Sections, owner: &str) -> Result<()> {
-        if let Some(part) = &mut self.part {
-            part.ahead = sections.get(&ahead_of(owner))?.unwrap_or_default();
+    fn get(sections: &Sections, name: &str) -> Result<Option<Self>> {
+        let mut saved = sections.get::<Self>(name)?;
+        let growth = saved.as_mut().and_then(Self::growth);
+        if let Some(part) = growth.and_then(|it| it.part.as_mut()) {
+            part.ahead = sections.get(&ahead_of(name))?.unwrap_or_default();
         }
-        Ok(())
+        Ok(saved)
     }
 }
 
-fn ahead_of(owner: &str) -> String {
-    format!("{owner}-ahead")
+fn ahead_of(name: &str) -> String {
+    format!("{name}-ahead")
 }
 
 impl SavedRuns {

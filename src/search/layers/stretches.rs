@@ -1,5 +1,6 @@
 //! Which parents of a layer are expanded, and how the others are dealt out to ranks.
 
+use std::iter::once;
 use std::ops::Range;
 
 /// One process expands the parents in order. Several ranks leave gaps.
@@ -37,15 +38,19 @@ impl Expanded {
 
     /// What is left of that many parents.
     pub fn gaps(&self, parents: u64) -> Vec<Range<u64>> {
-        let starts = self.ahead.iter().map(|stretch| stretch.end);
-        let ends = self.ahead.iter().map(|stretch| stretch.start);
-        let pairs = [self.next]
-            .into_iter()
-            .chain(starts)
-            .zip(ends.chain([parents]));
-        let gaps = pairs.map(|(start, end)| start..end);
+        let gaps = gaps_between(self.ahead.iter().cloned(), self.next..parents);
         gaps.filter(|gap| !gap.is_empty()).collect()
     }
+}
+
+/// What the rising `parts` leave of `whole`, with an empty gap wherever two touch.
+pub fn gaps_between<T>(
+    parts: impl Iterator<Item = Range<T>> + Clone,
+    whole: Range<T>,
+) -> impl Iterator<Item = Range<T>> {
+    let starts = once(whole.start).chain(parts.clone().map(|part| part.end));
+    let ends = parts.map(|part| part.start).chain(once(whole.end));
+    starts.zip(ends).map(|(start, end)| start..end)
 }
 
 pub fn length(stretches: &[Range<u64>]) -> u64 {

@@ -20,7 +20,7 @@ pub use saved::SavedProver;
 pub use sharing::followers_prover;
 
 use super::chooser::Corridor;
-use super::distributed::{Followers, Moves, SharedSearch};
+use super::distributed::{Followers, Moves, Tie};
 use super::filter::Tally;
 use super::layers::{
     Expanders, Frontier, Grown, Growth, MergeRules, Recipe, Sharing, Within, Workers,
@@ -126,7 +126,7 @@ impl KeyTask for ProverSetup {
             only,
             statistics,
             followers,
-            shared: None,
+            tie: Tie::default(),
         })
     }
 }
@@ -144,8 +144,7 @@ struct Bidirectional<K> {
     workers: Workers<K>,
     statistics: Arc<Statistics>,
     followers: Option<Arc<Followers>>,
-    /// From the first layer that they take part in.
-    shared: Option<Arc<SharedSearch>>,
+    tie: Tie,
 }
 
 struct Growing<K> {
@@ -180,9 +179,7 @@ impl<K: Key> Prover for Bidirectional<K> {
     }
 
     fn ranks(&self) -> u64 {
-        self.shared
-            .as_ref()
-            .map_or(1, |shared| shared.ranks() as u64)
+        self.tie.ranks()
     }
 
     fn visit_states(

@@ -102,7 +102,7 @@ impl<K: Key> Bidirectional<K> {
 
     pub(super) fn drop_layers(&mut self) {
         (self.growing, self.tallies) = (None, PerSide::default());
-        self.shared = None;
+        self.tie.cut();
         let mut report = self.statistics.lock();
         for side in Side::BOTH {
             drop(self.sides[side].take_layers());

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Bidirectional, Growing};
 use crate::board::{PerSide, Side};
 use crate::search::Report;
-use crate::search::layers::{Growth, SavedGrowth};
-use crate::store::{Key, Loader, Result, SavedTable, Saver, Sections};
+use crate::search::layers::{Growth, SavedGrowth, SavedSearch};
+use crate::store::{Key, Loader, Result, SavedTable, Saver};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SavedProver {
@@ -22,23 +22,8 @@ struct SavedGrowing {
     seconds: f64,
 }
 
-impl SavedProver {
-    pub fn put(&self, sections: &mut Sections, name: &str) {
-        sections.put_with_tables(name, self, self.tables());
-        if let Some(growing) = &self.growing {
-            growing.growth.put_ahead(sections, name);
-        }
-    }
-
-    pub fn get(sections: &Sections, name: &str) -> Result<Option<Self>> {
-        let mut saved = sections.get::<Self>(name)?;
-        if let Some(growing) = saved.as_mut().and_then(|saved| saved.growing.as_mut()) {
-            growing.growth.get_ahead(sections, name)?;
-        }
-        Ok(saved)
-    }
-
-    pub fn tables(&self) -> impl Iterator<Item = &SavedTable> {
+impl SavedSearch for SavedProver {
+    fn tables(&self) -> impl Iterator<Item = &SavedTable> {
         let growing = self
             .growing
             .iter()
@@ -48,6 +33,12 @@ impl SavedProver {
             .chain(&self.layers.backward)
     }
 
+    fn growth(&mut self) -> Option<&mut SavedGrowth> {
+        Some(&mut self.growing.as_mut()?.growth)
+    }
+}
+
+impl SavedProver {
     /// Goes back, on each side, to the layers before the first that is not whole. What the
     /// deeper layers proved holds for these too, so the search can go on from them.
     /// Returns whether all was whole.

@@ -33,10 +33,7 @@ impl<K: Key> Bidirectional<K> {
         for side in Side::BOTH {
             self.sides[side].write_out(&self.workers.store)?;
         }
-        if self.shared.is_none() {
-            self.shared = Some(followers.start_search(SearchKind::Prover)?);
-        }
-        Ok(self.shared.clone())
+        self.tie.search(followers, || SearchKind::Prover).map(Some)
     }
 }
 

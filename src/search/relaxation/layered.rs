@@ -13,13 +13,12 @@ use serde::{Deserialize, Serialize};
 use super::Means;
 use super::expander::RelaxedExpander;
 use super::ladder::{Ladder, Question};
-use crate::search::distributed::{Moves, SearchKind, SharedSearch};
+use crate::search::distributed::{Followers, Moves, SearchKind, SharedSearch, Tie};
 use crate::search::layers::{
-    Expanders, Frontier, Grown, Growth, MergeRules, Recipe, SavedGrowth, Sharing, Workers,
+    Expanders, Frontier, Grown, Growth, MergeRules, Recipe, SavedGrowth, SavedSearch, Sharing,
+    Workers,
 };
-use crate::store::{
-    Key, KeyTask, Loader, Result, SavedTable, Saver, Sections, StoreError, Table, with_key,
-};
+use crate::store::{Key, KeyTask, Loader, Result, SavedTable, Saver, StoreError, Table, with_key};
 
 const WORK_PER_STATE: u64 = 50;
 
@@ -51,26 +50,15 @@ pub struct SavedLarge {
     growth: Option<SavedGrowth>,
 }
 
-impl SavedLarge {
-    pub fn put(&self, sections: &mut Sections, name: &str) {
-        sections.put_with_tables(name, self, self.tables());
-        if let Some(growth) = &self.growth {
-            growth.put_ahead(sections, name);
-        }
-    }
-
-    pub fn get(sections: &Sections, name: &str) -> Result<Option<Self>> {
-        let mut saved = sections.get::<Self>(name)?;
-        if let Some(growth) = saved.as_mut().and_then(|saved| saved.growth.as_mut()) {
-            growth.get_ahead(sections, name)?;
-        }
-        Ok(saved)
-    }
-
+impl SavedSearch for SavedLarge {
     fn tables(&self) -> impl Iterator<Item = &SavedTable> {
         self.layers
             .iter()
             .chain(self.growth.iter().flat_map(SavedGrowth::tables))
+    }
+
+    fn growth(&mut self) -> Option<&mut SavedGrowth> {
+        self.growth.as_mut()
     }
 }
 
@@ -163,8 +151,7 @@ struct BreadthFirst<K> {
     expander: RelaxedExpander,
     /// Copies of it.
     expanders: Expanders<K>,
-    /// From the first layer that the followers take part in.
-    shared: Option<Arc<SharedSearch>>,
+    tie: Tie,
 }
 
 impl KeyTask for RelaxedExpander {
@@ -179,7 +166,7 @@ impl KeyTask for RelaxedExpander {
             growth: None,
             expander: self.clone(),
             expanders: Expanders::new(move || Box::new(self.clone())),
-            shared: None,
+            tie: Tie::default(),
         })
     }
 }
@@ -190,19 +177,15 @@ impl<K: Key> BreadthFirst<K> {
     fn share(&mut self, means: &Means) -> Result<Option<Arc<SharedSearch>>> {
         let parents = self.frontier.layers().last().map_or(0, Table::len);
         let is_shared = self.growth.as_ref().is_some_and(Growth::is_shared);
-        let followers = means.followers;
-        let Some(followers) =
-            followers.filter(|it| is_shared || it.would_share(parents * WORK_PER_STATE))
-        else {
+        let takes_part =
+            |it: &&Arc<Followers>| is_shared || it.would_share(parents * WORK_PER_STATE);
+        let Some(followers) = means.followers.filter(takes_part) else {
             return Ok(None);
         };
         self.frontier.write_out(means.store)?;
         Saver::new(means.store).write_out([&mut self.goal])?;
-        if self.shared.is_none() {
-            let kind = SearchKind::Relaxed(self.expander.setup());
-            self.shared = Some(followers.start_search(kind)?);
-        }
-        Ok(self.shared.clone())
+        let kind = || SearchKind::Relaxed(self.expander.setup());
+        self.tie.search(followers, kind).map(Some)
     }
 }
 
@@ -272,9 +255,7 @@ impl<K: Key> Layers for BreadthFirst<K> {
     }
 
     fn ranks(&self) -> u64 {
-        self.shared
-            .as_ref()
-            .map_or(1, |shared| shared.ranks() as u64)
+        self.tie.ranks()
     }
 
     fn save(&mut self, question: Question, saver: &mut Saver) -> Result<SavedLarge> {

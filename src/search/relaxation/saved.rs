@@ -15,6 +15,7 @@ use super::parts::Parts;
 use super::portfolio::Partitions;
 use crate::board::Side;
 use crate::heuristics::{Costs, WideBoard};
+use crate::search::layers::SavedSearch;
 use crate::store::{
     Codec, KeyRange, Loader, Result, Saver, Sections, StoreError, Table, TableKind, TableWriter,
 };

@@ -1,6 +1,7 @@
 //! An attempt to and from a [`Snapshot`].
 
 use super::{Attempt, Stage};
+use crate::search::layers::SavedSearch;
 use crate::search::{SavedChooser, SavedProver};
 use crate::solver::schedule::Schedule;
 use crate::solver::snapshot::{LAYERS, MEETING, ROUTES, SCHEDULE, SCHEDULED_LAYERS, Snapshot};

@@ -6,6 +6,7 @@
 use serde::Deserialize;
 
 use super::{LAYERS, MEETING, ROUTES, SCHEDULE, SCHEDULED_LAYERS, Snapshot};
+use crate::search::layers::SavedSearch;
 use crate::search::{LowerBound, SavedChooser, SavedProver};
 use crate::solver::schedule::{Phase, Rounds, SavedSchedule, Work};
 use crate::store::{SavedFiles, SavedTable, Sections};
@@ -50,18 +51,16 @@ impl From<SnapshotFormat1> for Snapshot {
     fn from(old: SnapshotFormat1) -> Self {
         let mut sections = Sections::default();
         match old.search {
-            Search::Proving(prover) => sections.put_with_tables(LAYERS, &prover, prover.tables()),
-            Search::Collecting(prover) => {
-                sections.put_with_tables(MEETING, &prover, prover.tables())
-            }
+            Search::Proving(prover) => prover.put(&mut sections, LAYERS),
+            Search::Collecting(prover) => prover.put(&mut sections, MEETING),
             Search::Choosing(chooser) => {
                 sections.put_with_tables(ROUTES, &chooser, chooser.tables())
             }
             Search::InRounds(prover, schedule) => {
-                put_schedule(&mut sections, &prover, schedule, &Turns::default())
+                put_schedule(&mut sections, prover, schedule, &Turns::default())
             }
             Search::InTurns(prover, schedule, turns) => {
-                put_schedule(&mut sections, &prover, schedule, &turns)
+                put_schedule(&mut sections, prover, schedule, &turns)
             }
         }
         Self {
@@ -72,7 +71,7 @@ impl From<SnapshotFormat1> for Snapshot {
     }
 }
 
-fn put_schedule(sections: &mut Sections, prover: &SavedProver, old: Schedule, turns: &Turns) {
+fn put_schedule(sections: &mut Sections, prover: SavedProver, old: Schedule, turns: &Turns) {
     let parts = ["feature-space", "optimizer", "beam", "prover"].map(String::from);
     let schedule = SavedSchedule {
         phase: if old.is_in_rounds {
@@ -86,7 +85,7 @@ fn put_schedule(sections: &mut Sections, prover: &SavedProver, old: Schedule, tu
         build_after: old.build_after,
         clocks: parts.into_iter().zip(turns.clocks).collect(),
     };
-    sections.put_with_tables(SCHEDULED_LAYERS, prover, prover.tables());
+    prover.put(sections, SCHEDULED_LAYERS);
     sections.put(SCHEDULE, &schedule);
     sections.put("feature-space", &turns.strategies);
     sections.put("optimizer", &turns.optimized);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use format_1::SnapshotFormat1;
 
+use crate::search::layers::SavedSearch;
 use crate::search::{SavedChooser, SavedProver};
 use crate::store::{Result, SavedFiles, SavedTable, Sections, StoreError};
 
@@ -72,7 +73,7 @@ fn keep_whole(
     chooser.take_if(|chooser| !chooser.keep_whole(is_whole));
     sections.keep_whole(is_whole);
     for (name, prover) in provers {
-        sections.put_with_tables(name, &prover, prover.tables());
+        prover.put(sections, name);
     }
     if let Some(chooser) = chooser {
         sections.put_with_tables(ROUTES, &chooser, chooser.tables());

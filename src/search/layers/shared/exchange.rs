@@ -191,3 +191,22 @@ impl<'a, K: Key> Exchange<'a, K> {
         stored
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{ScratchStore, roomy_plan};
+
+    #[test]
+    fn a_rank_that_has_used_half_its_room_pauses() {
+        let scratch = ScratchStore::new(roomy_plan(1), 1000);
+        let (store, pause) = (&scratch.store, AtomicBool::new(false));
+        let (link, ..) = Link::new(0, 1);
+        let exchange = Exchange::<u64>::new(&link, &[KeyRange::ALL], store, &pause);
+        for (used, pauses) in [(500, false), (501, true)] {
+            let _room = store.folder.disk.charge(used);
+            exchange.send(&[1, 2], &mut Codec::default()).unwrap();
+            assert_eq!(pause.load(Relaxed), pauses);
+        }
+    }
+}

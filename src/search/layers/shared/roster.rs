@@ -32,7 +32,7 @@ impl Roster {
 
     /// For other ranks. Each gets the runs of all whose keys it takes over, and only a compaction
     /// under way is lost.
-    pub fn dealt_to<K: Key>(self, owned: &[KeyRange<K>]) -> Self {
+    pub fn dealt_to<K: Key>(&self, owned: &[KeyRange<K>]) -> Self {
         let new_rank = |&owned: &KeyRange<K>| {
             let overlaps = |rank: &&SavedRank| owned.overlap(&rank.owned.typed()).is_some();
             let mut runs = SavedRuns::default();
