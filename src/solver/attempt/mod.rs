@@ -73,11 +73,10 @@ enum Step {
 }
 
 impl Step {
-    fn is_cut_short(&self, limits: &Limits) -> bool {
+    fn limit(&self) -> Option<Limit> {
         match self {
-            Self::Again => false,
-            Self::Paused => limits.is_due(),
-            Self::Ended(outcome) => outcome.limit().is_some(),
+            Self::Ended(outcome) => outcome.limit(),
+            Self::Again | Self::Paused => None,
         }
     }
 }
@@ -174,14 +173,13 @@ impl<'a> Attempt<'a> {
                 Err(error) => Event::Stopped(Limit::behind(&error).ok_or(error)?),
             };
             let mut step = self.act_on(event, limits)?;
-            // A checkpoint or an end should have the followers' best, which may even close the level.
-            if step.is_cut_short(limits)
+            let limit = step.limit();
+            let is_due = matches!(step, Step::Paused) && limits.is_due();
+            // An end or a checkpoint should have the followers' best.
+            if (is_due || limit.is_some())
                 && let Some(better) = self.hear_followers()
             {
-                let after = self.act_on(better, limits)?;
-                if matches!(step, Step::Ended(_)) {
-                    step = after;
-                }
+                step = self.take_late_solution(better, limit, limits)?;
             }
             match step {
                 Step::Paused if !self.can_answer() => return Ok(None),
@@ -202,6 +200,20 @@ impl<'a> Attempt<'a> {
                 .hear_followers(self.incumbent.as_ref()),
             _ => None,
         }
+    }
+
+    /// It comes just as the search pauses or meets `limit`, which stands unless the bounds now meet.
+    fn take_late_solution(
+        &mut self,
+        better: Event,
+        limit: Option<Limit>,
+        limits: &Limits,
+    ) -> Result<Step, JobError> {
+        self.act_on(better, limits)?;
+        if self.is_incumbent_proved() {
+            return self.act_on(Event::Closed, limits);
+        }
+        Ok(limit.map_or(Step::Paused, |limit| Step::Ended(self.stopped_by(limit))))
     }
 
     /// Whether the bounds answer `at-most`. Where they have met within it, the search ends by itself.

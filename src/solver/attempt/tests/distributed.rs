@@ -9,6 +9,8 @@ use super::cases::{Case, Wish};
 use super::driver::{Driver, damage};
 use super::{choices, mixed};
 use crate::config::Config;
+use crate::solver::attempt::Step;
+use crate::solver::schedule::Event;
 use crate::solver::schedule::tests::random_config;
 use crate::solver::{Limit, Outcome};
 use crate::testing::levels::{rooms, shipped};
@@ -182,4 +184,28 @@ fn a_pause_has_the_solution_that_a_follower_found_meanwhile() {
         }
     }
     assert!(driver.attempt().incumbent.is_some());
+}
+
+#[test]
+fn a_solution_that_comes_with_a_limit_ends_optimal_only_at_the_bound() {
+    let (case, config) = (Case::unjudged(shipped("Staircase")), Config::default());
+    let mut whole = Driver::new(&case, &config, roomy_plan(1), u64::MAX);
+    let best = whole.finish().outcome.solution().unwrap().clone();
+    for is_at_bound in [false, true] {
+        let mut driver = Driver::new(&case, &config, roomy_plan(1), u64::MAX);
+        let attempt = driver.attempt();
+        if is_at_bound {
+            let proved = whole.attempt().statistics.proved();
+            attempt.statistics.raise(proved);
+        }
+        let late = Event::Improved(attempt.space.board.pushes_of(best.directions()), "beam");
+        let step = attempt.take_late_solution(late, Some(Limit::Disk), &Limits::unlimited());
+        let Ok(Step::Ended(outcome)) = step else {
+            panic!("it has gone on");
+        };
+        let pushes = outcome.solution().unwrap().metrics().pushes;
+        assert_eq!(pushes, best.metrics().pushes);
+        assert_eq!(matches!(outcome, Outcome::Optimal(_)), is_at_bound);
+        assert_eq!(outcome.limit(), (!is_at_bound).then_some(Limit::Disk));
+    }
 }
