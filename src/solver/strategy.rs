@@ -138,6 +138,11 @@ impl Config {
         }
     }
 
+    /// Whether the first solution ends the search, however long it is.
+    pub(crate) fn takes_any_solution(&self) -> bool {
+        self.objective == Objective::Any && self.at_most.is_none()
+    }
+
     /// Whether a solution of this length ends the search without a proof.
     pub(crate) fn is_content_with(&self, length: u64) -> bool {
         match self.at_most {

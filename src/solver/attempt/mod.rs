@@ -202,7 +202,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// It comes just as the search pauses or meets `limit`, which stands unless the bounds now meet.
+    /// It comes just as the search pauses or meets `limit`, which stands unless it ends the search.
     fn take_late_solution(
         &mut self,
         better: Event,
@@ -211,9 +211,12 @@ impl<'a> Attempt<'a> {
     ) -> Result<Step, JobError> {
         self.act_on(better, limits)?;
         if self.is_incumbent_proved() {
-            return self.act_on(Event::Closed, limits);
+            self.act_on(Event::Closed, limits)
+        } else if self.config.takes_any_solution() {
+            self.act_on(Event::Satisfied, limits)
+        } else {
+            Ok(limit.map_or(Step::Paused, |limit| Step::Ended(self.stopped_by(limit))))
         }
-        Ok(limit.map_or(Step::Paused, |limit| Step::Ended(self.stopped_by(limit))))
     }
 
     /// Whether the bounds answer `at-most`. Where they have met within it, the search ends by itself.

@@ -26,7 +26,6 @@ use shortage::Shortage;
 use super::Limit;
 use super::memory::Spare;
 use crate::board::Push;
-use crate::config::Objective;
 use crate::finders::{self, Context, Finder, Turn};
 use crate::heuristics::{BuildCost, Portfolio, Setup};
 use crate::level::Solution;
@@ -212,8 +211,7 @@ impl<'a> Schedule<'a> {
         let is_stalled = self.shortage.stalled_by.is_some();
         if can_close && upper.is_some_and(|upper| upper <= statistics.lower_bound()) {
             Some(Event::Closed)
-        } else if upper.is_some() && config.objective == Objective::Any && config.at_most.is_none()
-        {
+        } else if upper.is_some() && config.takes_any_solution() {
             Some(Event::Satisfied)
         } else if has_worked && limits.is_due() || statistics.is_above_ceiling() {
             Some(Event::Search(Verdict::Paused))

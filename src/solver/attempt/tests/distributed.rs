@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::cases::{Case, Wish};
 use super::driver::{Driver, damage};
 use super::{choices, mixed};
-use crate::config::Config;
+use crate::config::{Config, Objective};
 use crate::solver::attempt::Step;
 use crate::solver::schedule::Event;
 use crate::solver::schedule::tests::random_config;
@@ -187,11 +187,19 @@ fn a_pause_has_the_solution_that_a_follower_found_meanwhile() {
 }
 
 #[test]
-fn a_solution_that_comes_with_a_limit_ends_optimal_only_at_the_bound() {
+fn a_solution_that_comes_with_a_limit_lifts_it_only_if_it_is_what_was_asked() {
     let (case, config) = (Case::unjudged(shipped("Staircase")), Config::default());
     let mut whole = Driver::new(&case, &config, roomy_plan(1), u64::MAX);
     let best = whole.finish().outcome.solution().unwrap().clone();
-    for is_at_bound in [false, true] {
+    for (objective, is_at_bound, limit) in [
+        (Objective::Pushes, false, Some(Limit::Disk)),
+        (Objective::Pushes, true, None),
+        (Objective::Any, false, None),
+    ] {
+        let config = Config {
+            objective,
+            ..Config::default()
+        };
         let mut driver = Driver::new(&case, &config, roomy_plan(1), u64::MAX);
         let attempt = driver.attempt();
         if is_at_bound {
@@ -206,6 +214,6 @@ fn a_solution_that_comes_with_a_limit_ends_optimal_only_at_the_bound() {
         let pushes = outcome.solution().unwrap().metrics().pushes;
         assert_eq!(pushes, best.metrics().pushes);
         assert_eq!(matches!(outcome, Outcome::Optimal(_)), is_at_bound);
-        assert_eq!(outcome.limit(), (!is_at_bound).then_some(Limit::Disk));
+        assert_eq!(outcome.limit(), limit);
     }
 }
