@@ -7,7 +7,9 @@ docs/performance.md gives the method.
 
 import argparse
 import json
+import statistics
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import Result, Run, add_binary_option, measure
@@ -55,6 +57,45 @@ def load(record: Result) -> list[str]:
     return [f"{sent / total:.2f}", f"{max(states) * len(states) / total:.2f}"]
 
 
+def side_by_side(given: argparse.Namespace, options: str) -> float:
+    """The seconds for each search when two separate processes run at once."""
+    with ThreadPoolExecutor() as pool:
+        runs = [pool.submit(solve, given, options, 1) for _ in range(2)]
+    return max(run.result()[0].seconds for run in runs) / 2
+
+
+def print_row(cells: list[str]) -> None:
+    print(f"| {' | '.join(cells + [''] * (len(HEADINGS) - len(cells)))} |", flush=True)
+
+
+def compare(given: argparse.Namespace, name: str) -> None:
+    """The kinds of run take turns, since a machine's speed drifts."""
+    laps, apart = [], []
+    for _ in range(given.repeat):
+        laps.append([solve(given, SEARCHES[name], ranks) for ranks in given.ranks])
+        if given.side_by_side:
+            apart.append(side_by_side(given, SEARCHES[name]))
+
+    def times(seconds: list[float]) -> list[str]:
+        gains = [
+            lap[0][0].seconds / own for lap, own in zip(laps, seconds, strict=True)
+        ]
+        spread = f" ({min(gains):.2f} to {max(gains):.2f})" if len(gains) > 1 else ""
+        return [
+            f"{statistics.median(seconds):.1f}",
+            f"{statistics.median(gains):.2f}{spread}",
+        ]
+
+    for ranks, results in zip(given.ranks, zip(*laps, strict=True), strict=True):
+        seconds = [run.seconds for run, _ in results]
+        memory = max(run.resident_bytes for run, _ in results) / (1 << 20)
+        print_row(
+            [name, str(ranks), *times(seconds), *load(results[0][1]), f"{memory:.0f}"]
+        )
+    if apart:
+        print_row([name, "two separate processes", *times(apart)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -62,18 +103,17 @@ def main() -> None:
     add("--searches", nargs="+", choices=SEARCHES, default=list(SEARCHES))
     add("--ranks", metavar="N", nargs="+", type=int, default=[1, 2, 8])
     add("--memory", default="256M", help="for each rank (default: %(default)s)")
+    add("--repeat", metavar="N", type=int, default=1, help="give the medians of N runs")
+    add(
+        "--side-by-side",
+        action="store_true",
+        help="also find what two cores can gain at best",
+    )
     add_binary_option(parser)
     given = parser.parse_args()
     print(f"| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|")
     for name in given.searches:
-        first = None
-        for ranks in given.ranks:
-            run, record = solve(given, SEARCHES[name], ranks)
-            first = first or run.seconds
-            times = [f"{run.seconds:.1f}", f"{first / run.seconds:.2f}"]
-            memory = f"{run.resident_bytes / (1 << 20):.0f}"
-            cells = [name, str(ranks), *times, *load(record), memory]
-            print(f"| {' | '.join(cells)} |", flush=True)
+        compare(given, name)
 
 
 if __name__ == "__main__":
